@@ -1,0 +1,96 @@
+"""The errors that input can cause, and help with wording them.
+
+::
+
+    LogicError
+    ├── InputError       also a ValueError
+    │   ├── ParseError
+    │   └── TooLargeError
+    ├── WrongTypeError   also a TypeError
+    ├── MissingToolError
+    └── Undecided
+"""
+
+import difflib
+import importlib
+import reprlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from types import ModuleType
+
+
+class LogicError(Exception):
+    """The root of every error that input can cause."""
+
+
+class InputError(LogicError, ValueError):
+    """A value or a file is malformed."""
+
+
+class ParseError(InputError):
+    """Text is not a formula. ``line`` and ``column`` count from 1."""
+
+    line: int
+    column: int
+
+
+class TooLargeError(InputError):
+    """The input or the answer is beyond a stated limit."""
+
+
+class WrongTypeError(LogicError, TypeError):
+    """An argument is not the kind of thing that was asked for."""
+
+
+class MissingToolError(LogicError):
+    """An optional package or program is not installed."""
+
+
+class Undecided(LogicError):
+    """The time ran out before there was an answer."""
+
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 80
+
+
+def brief(value: object) -> str:
+    """A user's value as it appears in a message: short, and without control characters."""
+    return printable(_brief.repr(value))
+
+
+def printable(text: str) -> str:
+    """Text with the characters that a terminal would obey replaced by their escapes."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def suggestion(wrong: object, known: Iterable[object]) -> str:
+    """``"; did you mean 'x'?"`` for the known name closest to a wrong one, or nothing."""
+    # The bounds keep an error on a huge model quick.
+    names = {str(name)[:80].casefold(): name for name in islice(known, 5_000)}
+    close = difflib.get_close_matches(str(wrong)[:80].casefold(), names, n=1, cutoff=0.5)
+    return f"; did you mean {brief(names[close[0]])}?" if close else ""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Start the message of any ``LogicError`` raised inside with a place, such as a file."""
+    try:
+        yield
+    except LogicError as error:
+        error.args = (f"{printable(str(place))}: {error}", *error.args[1:])
+        raise
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a package of an optional extra, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingToolError(
+            f"this needs the package {module.partition('.')[0]}; "
+            f'in the project\'s folder, run: pip install ".[{extra}]"'
+        ) from error

@@ -1,0 +1,131 @@
+"""A Kripke model as flat arrays: what the algorithms work on. Worlds are 0 … size - 1."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logic.formula import Relation
+
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class FlatModel:
+    """Nothing here costs worlds × letters or worlds × relations, and no array is ever changed.
+
+    Edges are sorted by relation, source and target, and none is repeated. Only the relations that
+    have an edge and the letters that are true somewhere are listed, each in sorted order.
+    """
+
+    size: int
+    letters: Mapping[str, Indices]
+    """For each letter, the worlds where it is true, in ascending order."""
+    relations: Mapping[Relation, slice]
+    """For each relation, its part of ``sources`` and ``targets``."""
+    sources: Indices
+    targets: Indices
+
+    def relation_numbers(self) -> Indices:
+        """For each edge, the position of its relation in ``relations``."""
+        counts = [part.stop - part.start for part in self.relations.values()]
+        return np.repeat(np.arange(len(counts)), counts)
+
+
+def flat_model(
+    size: int,
+    letters: Mapping[str, ArrayLike],
+    relations: Sequence[Relation],
+    numbers: ArrayLike,
+    sources: ArrayLike,
+    targets: ArrayLike,
+) -> FlatModel:
+    """Put valid parts in order. Edge ``i`` belongs to ``relations[numbers[i]]``."""
+    names = sorted(relations, key=_relation_order)
+    rank = {name: i for i, name in enumerate(names)}
+    ranks = np.array([rank[name] for name in relations], np.intp)[np.asarray(numbers, np.intp)]
+    ranks, sources, targets = _distinct_rows(
+        ranks, np.asarray(sources, np.intp), np.asarray(targets, np.intp), len(names), size
+    )
+    starts = ranks.searchsorted(np.arange(len(names) + 1)).tolist()
+    parts = {
+        name: slice(start, stop)
+        for name, start, stop in zip(names, starts, starts[1:], strict=False)
+        if start < stop
+    }
+    true_at = {name: np.asarray(letters[name], np.intp) for name in sorted(letters)}
+    return FlatModel(size, {k: v for k, v in true_at.items() if len(v)}, parts, sources, targets)
+
+
+def disjoint_union(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
+    """The models side by side, and the number that each one's world 0 has there."""
+    offsets = [0, *accumulate(model.size for model in models)]
+    size = offsets.pop()
+    letters: dict[str, tuple[list[Indices], list[int]]] = defaultdict(lambda: ([], []))
+    rank: dict[Relation, int] = {}
+    numbers, counts = [], []
+    for model, offset in zip(models, offsets, strict=True):
+        for letter, worlds in model.letters.items():
+            arrays, shifts = letters[letter]
+            arrays.append(worlds)
+            shifts.append(offset)
+        for relation, part in model.relations.items():
+            numbers.append(rank.setdefault(relation, len(rank)))
+            counts.append(part.stop - part.start)
+    union = flat_model(
+        size,
+        {letter: _shifted(*parts) for letter, parts in letters.items()},
+        list(rank),
+        np.repeat(numbers, counts),
+        _shifted([model.sources for model in models], offsets),
+        _shifted([model.targets for model in models], offsets),
+    )
+    return union, np.array(offsets, np.intp)
+
+
+def restricted(model: FlatModel, keep: Mask) -> tuple[FlatModel, Indices]:
+    """The part on some worlds that no edge leaves, and each kept world's number there."""
+    number = np.cumsum(keep) - 1
+    edges = np.flatnonzero(keep[model.sources])
+    part = flat_model(
+        int(np.count_nonzero(keep)),
+        {letter: number[worlds[keep[worlds]]] for letter, worlds in model.letters.items()},
+        list(model.relations),
+        model.relation_numbers()[edges],
+        number[model.sources[edges]],
+        number[model.targets[edges]],
+    )
+    return part, number
+
+
+def _relation_order(relation: Relation) -> tuple[bool, str]:
+    return relation is not None, relation or ""
+
+
+def _shifted(arrays: list[Indices], shifts: list[int]) -> Indices:
+    if not arrays:
+        return np.empty(0, np.intp)
+    joined: Indices = np.concatenate(arrays)
+    joined += np.repeat(shifts, list(map(len, arrays)))
+    return joined
+
+
+def _distinct_rows(
+    ranks: Indices, sources: Indices, targets: Indices, relations: int, size: int
+) -> tuple[Indices, Indices, Indices]:
+    if relations * size * size >= 2**63:
+        rows = np.unique(np.stack([ranks, sources, targets]), axis=1)
+        return rows[0].copy(), rows[1].copy(), rows[2].copy()
+    # Sorting one integer per edge is many times faster than sorting rows.
+    keys = (ranks * size + sources) * size + targets
+    if not (keys[1:] > keys[:-1]).all():
+        keys.sort()
+        keys = keys[np.concatenate(([True], keys[1:] != keys[:-1]))]
+    keys, targets = np.divmod(keys, size)
+    ranks, sources = np.divmod(keys, size)
+    return ranks, sources, targets

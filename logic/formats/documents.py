@@ -1,0 +1,110 @@
+"""What all of our JSON formats share: nothing in a document is ever skipped or misread."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from logic.errors import InputError, brief, suggestion
+from logic.formats.text import PathLike, write_text
+
+_STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|[^\S \n]|\u200b')
+
+
+def parse_json(text: str) -> Any:
+    """The value of a JSON text, in which no object repeats a key."""
+    if not text.strip():
+        raise InputError("is empty")
+    try:
+        try:
+            return json.loads(text, object_pairs_hook=_distinct)
+        except json.JSONDecodeError:
+            # Text pasted from a page is indented with non-breaking spaces.
+            plain = _STRING_OR_ODD_SPACE.sub(lambda match: match[1] or " ", text)
+            return json.loads(plain, object_pairs_hook=_distinct)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"line {error.lineno}, column {error.colno}: not valid JSON: {_cause(error)}"
+        ) from None
+    except RecursionError:
+        raise InputError("its JSON is nested too deeply") from None
+    except InputError:
+        raise
+    except ValueError:
+        raise InputError("its JSON holds a number with too many digits") from None
+
+
+def write_json(path: PathLike, document: Mapping[str, Any]) -> None:
+    """Write a document, whole or not at all."""
+    write_text(path, format_json(document))
+
+
+def format_json(document: Mapping[str, Any]) -> str:
+    """A document with one line for each world, edge or node: short, and easy to compare."""
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+    def entry(value: Any) -> str:
+        if isinstance(value, dict) and value:
+            rows = (f"{encode(str(key))}: {encode(item)}" for key, item in value.items())
+            return "{\n    " + ",\n    ".join(rows) + "\n  }"
+        if isinstance(value, list) and value and isinstance(value[0], list | dict):
+            return "[\n    " + ",\n    ".join(map(encode, value)) + "\n  ]"
+        return encode(value)
+
+    rows = (f"  {encode(key)}: {entry(value)}" for key, value in document.items())
+    return "{\n" + ",\n".join(rows) + "\n}\n"
+
+
+def check_format(document: object, kind: str, newest: int) -> int:
+    """The version of a document whose ``format`` is ``kind/1`` up to ``kind/newest``."""
+    expected = f"{kind}/{newest}"
+    if not isinstance(document, Mapping):
+        raise InputError(f"expected a JSON object in the format {expected}, not {brief(document)}")
+    if "format" not in document:
+        raise InputError(f'the key "format" is missing: add "format": "{expected}"')
+    found = document["format"]
+    match = re.fullmatch(rf"{re.escape(kind)}/([1-9][0-9]{{0,8}})", str(found))
+    if match is None:
+        raise InputError(f"the format is {brief(found)}, but {expected!r} is needed here")
+    if int(match[1]) > newest:
+        raise InputError(
+            f"the format {found!r} is newer than {expected!r}, which this version reads: upgrade"
+        )
+    return int(match[1])
+
+
+def check_keys(
+    value: object, what: str, required: Collection[str], optional: Collection[str] = ()
+) -> Mapping[str, Any]:
+    """The value, if it is an object with all required keys and no unknown one."""
+    if not isinstance(value, Mapping):
+        raise InputError(f"{what} must be an object, not {brief(value)}")
+    for key in value:
+        if key not in required and key not in optional:
+            known = [*required, *optional]
+            hint = suggestion(key, known) or f"; the keys are {', '.join(known)}"
+            raise InputError(f"{what} has the unknown key {brief(key)}{hint}")
+    for key in required:
+        if key not in value:
+            raise InputError(f"{what} lacks the key {key!r}")
+    return value
+
+
+def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    value = dict(pairs)
+    if len(value) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"the key {brief(key)} is repeated in one object: rename or remove one")
+    return value
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, found = error.doc[: error.pos].rstrip()[-1:], error.doc[error.pos : error.pos + 1]
+    if found and found in "'“”‘’":
+        return 'strings need straight double quotes (")'
+    if found and found in "/#":
+        return "it has no comments"
+    if before == "," and found and found in "]}":
+        return "remove the comma before this bracket"
+    return error.msg.removesuffix(" at").lower()

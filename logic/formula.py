@@ -1,0 +1,361 @@
+"""Formulas of modal logic.
+
+::
+
+    Formula
+    ├── Constant(value)                TOP, BOTTOM
+    ├── Atom(name)
+    ├── Not(operand)
+    ├── Binary(left, right)            And, Or, Implies, Iff
+    └── Modality(operand, relation)    Diamond, Box
+
+Formulas are hash-consed: two that are written alike are one object. So ``==`` and ``hash`` take
+constant time, and a formula is a graph that may be far smaller than its text. The hash is the
+object's address, so code that must be repeatable keeps formulas in dicts and lists, never in sets.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from functools import reduce
+from typing import Any, NoReturn, Self, TypeAlias
+from weakref import WeakValueDictionary
+
+from logic.errors import InputError, WrongTypeError, brief
+
+Relation: TypeAlias = str | None
+
+# A key holds the ids of a node's operands, which the node keeps alive for as long as it is listed.
+_interned: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
+_interning = threading.RLock()
+_set = object.__setattr__
+
+# Sizes can double with each level, and exact ones on every node would take quadratic memory.
+_SIZE_CAP = 2**60
+
+
+class Formula:
+    """An immutable formula. Combine formulas with ``~``, ``&``, ``|`` and ``>>``.
+
+    Python binds ``>>`` tighter than ``&`` and groups it to the left, unlike ``->``.
+
+    >>> p, q = atoms("p q")
+    >>> f = Box(p >> q) & ~p
+    >>> print(f, f"{f:unicode}", sep="    ")
+    [](p -> q) & ~p    □(p → q) ∧ ¬p
+    >>> f.size, f.modal_depth, sorted(f.letters)
+    (7, 1, ['p', 'q'])
+    """
+
+    __slots__ = ("__weakref__", "_operands", "_size", "modal_depth")
+
+    _operands: tuple[Formula, ...]
+    _size: int
+    modal_depth: int
+    """The greatest number of modalities that nest."""
+
+    def __new__(cls) -> Self:
+        raise WrongTypeError("build a formula with parse(), Atom() or a connective such as And()")
+
+    def _intern(
+        self, key: tuple[object, ...], operands: tuple[Formula, ...], size: int, modal_depth: int
+    ) -> Self:
+        """Finish a new node, and return it unless another thread listed its like first."""
+        _set(self, "_operands", operands)
+        _set(self, "_size", size if size < _SIZE_CAP else _SIZE_CAP)
+        _set(self, "modal_depth", modal_depth)
+        with _interning:
+            node: Self = _interned.setdefault(key, self)
+        return node
+
+    @property
+    def size(self) -> int:
+        """The number of nodes as written out, so a shared subformula counts each time."""
+        if self._size < _SIZE_CAP:
+            return self._size
+        sizes: dict[Formula, int] = {}
+        order = subformulas(self)
+        last_parent = last_parents(order)
+        for f in order:
+            sizes[f] = 1 + sum(sizes[g] for g in f._operands)
+            for g in f._operands:
+                if last_parent[g] is f:
+                    sizes.pop(g, None)
+        return sizes[self]
+
+    @property
+    def letters(self) -> frozenset[str]:
+        """The names of the atoms."""
+        return frozenset(f.name for f in subformulas(self) if isinstance(f, Atom))
+
+    def __invert__(self) -> Not:
+        return Not(self)
+
+    def __and__(self, other: Formula) -> And:
+        return And(self, other)
+
+    def __or__(self, other: Formula) -> Or:
+        return Or(self, other)
+
+    def __rshift__(self, other: Formula) -> Implies:
+        return Implies(self, other)
+
+    def __bool__(self) -> NoReturn:
+        raise WrongTypeError(
+            "a formula has no truth value of its own: write ~, & and | for not, and and or, "
+            "and ask holds(model, f) or is_valid(f)"
+        )
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a formula is immutable")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError("a formula is immutable")
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Pickle recurses, so it gets a flat list in which operands are positions.
+        position = {f: i for i, f in enumerate(subformulas(self))}
+        rows = [(type(f), [position[g] for g in f._operands], _label(f)) for f in position]
+        return _unpickle, (rows,)
+
+    def __str__(self) -> str:
+        return format(self)
+
+    def __format__(self, specification: str) -> str:
+        from logic import printer
+
+        if specification == "unicode":
+            return printer.write(self, printer.UNICODE)
+        return format(printer.write(self, printer.ASCII), specification)
+
+    def __repr__(self) -> str:
+        from logic import printer
+
+        return printer.represent(self)
+
+    def _repr_latex_(self) -> str | None:
+        from logic import printer
+
+        return printer.notebook_latex(self)
+
+
+class Constant(Formula):
+    """``TOP`` or ``BOTTOM``."""
+
+    __slots__ = __match_args__ = ("value",)
+    value: bool
+
+    def __new__(cls, value: bool) -> Self:
+        node = object.__new__(cls)
+        _set(node, "value", value)
+        return node._intern((cls, value), (), 1, 0)
+
+
+class Atom(Formula):
+    """A propositional letter. Any text is a name.
+
+    >>> print(Atom("p") & Atom("x <= 3"))
+    p & "x <= 3"
+    """
+
+    __slots__ = __match_args__ = ("name",)
+    name: str
+
+    def __new__(cls, name: str) -> Self:
+        key = cls, (name := check_name(name, "a letter"))
+        node: Self | None = _interned.get(key)
+        if node is not None:
+            return node
+        node = object.__new__(cls)
+        _set(node, "name", name)
+        return node._intern(key, (), 1, 0)
+
+
+class Not(Formula):
+    """``~operand``."""
+
+    __slots__ = __match_args__ = ("operand",)
+    operand: Formula
+
+    def __new__(cls, operand: Formula) -> Self:
+        key = cls, id(operand)
+        node: Self | None = _interned.get(key)
+        if node is not None:
+            return node
+        node = object.__new__(cls)
+        _set(node, "operand", check_formula(operand))
+        return node._intern(key, (operand,), operand._size + 1, operand.modal_depth)
+
+
+class Binary(Formula):
+    """What the connectives with two operands share."""
+
+    __slots__ = __match_args__ = ("left", "right")
+    left: Formula
+    right: Formula
+
+    def __new__(cls, left: Formula, right: Formula) -> Self:
+        key = cls, id(left), id(right)
+        node: Self | None = _interned.get(key)
+        if node is not None:
+            return node
+        node = object.__new__(cls)
+        _set(node, "left", check_formula(left))
+        _set(node, "right", check_formula(right))
+        depth = max(left.modal_depth, right.modal_depth)
+        return node._intern(key, (left, right), left._size + right._size + 1, depth)
+
+
+class And(Binary):
+    """``left & right``."""
+
+    __slots__ = ()
+
+
+class Or(Binary):
+    """``left | right``."""
+
+    __slots__ = ()
+
+
+class Implies(Binary):
+    """``left -> right``."""
+
+    __slots__ = ()
+
+
+class Iff(Binary):
+    """``left <-> right``."""
+
+    __slots__ = ()
+
+
+class Modality(Formula):
+    """What ``Diamond`` and ``Box`` share. The relation ``None`` is a relation of its own."""
+
+    __slots__ = __match_args__ = ("operand", "relation")
+    operand: Formula
+    relation: Relation
+
+    def __new__(cls, operand: Formula, relation: Relation = None) -> Self:
+        if relation is not None:
+            relation = check_name(relation, "a relation")
+        key = cls, id(operand), relation
+        node: Self | None = _interned.get(key)
+        if node is not None:
+            return node
+        node = object.__new__(cls)
+        _set(node, "operand", check_formula(operand))
+        _set(node, "relation", relation)
+        return node._intern(key, (operand,), operand._size + 1, operand.modal_depth + 1)
+
+
+class Diamond(Modality):
+    """``<>operand``, or ``<R>operand``: some successor satisfies the operand.
+
+    >>> print(Diamond(TOP), Diamond(Atom("p"), "later"))
+    <>true <later>p
+    """
+
+    __slots__ = ()
+
+
+class Box(Modality):
+    """``[]operand``, or ``[R]operand``: every successor satisfies the operand."""
+
+    __slots__ = ()
+
+
+TOP = Constant(True)
+BOTTOM = Constant(False)
+
+
+def atoms(names: str) -> tuple[Atom, ...]:
+    """The atoms named in a text, split at spaces and commas. Always a tuple.
+
+    >>> atoms("p, q")
+    (parse('p'), parse('q'))
+    """
+    return tuple(map(Atom, check_name(names, "a list of letters").replace(",", " ").split()))
+
+
+def subformulas(f: Formula) -> list[Formula]:
+    """Each distinct subformula once, operands before their parents and ``f`` last.
+
+    >>> p = Atom("p")
+    >>> [str(g) for g in subformulas(p & Box(p))]
+    ['p', '[]p', 'p & []p']
+    """
+    done: dict[Formula, None] = {}
+    stack = [check_formula(f)]
+    while stack:
+        for operand in stack[-1]._operands:
+            if operand not in done:
+                stack.append(operand)
+                break
+        else:
+            done[stack.pop()] = None
+    return list(done)
+
+
+def operands(f: Formula) -> tuple[Formula, ...]:
+    """The immediate subformulas, from left to right."""
+    return f._operands
+
+
+def with_operands(f: Formula, new: Iterable[Formula]) -> Formula:
+    """The same connective over other operands."""
+    return _build(type(f), new, _label(f))
+
+
+def last_parents(order: Iterable[Formula]) -> dict[Formula, Formula]:
+    """Each operand's last parent in an order: after it, a value kept for the operand can go."""
+    return {operand: f for f in order for operand in f._operands}
+
+
+def conjunction(formulas: Iterable[Formula]) -> Formula:
+    """``&`` folded to the left, and ``true`` for no formulas."""
+    rest = iter(formulas)
+    return reduce(And, rest, next(rest, TOP))
+
+
+def disjunction(formulas: Iterable[Formula]) -> Formula:
+    """``|`` folded to the left, and ``false`` for no formulas."""
+    rest = iter(formulas)
+    return reduce(Or, rest, next(rest, BOTTOM))
+
+
+def check_formula(value: object) -> Formula:
+    """The value, if it is a formula."""
+    if isinstance(value, Formula):
+        return value
+    hint = "; parse() reads one from text" if isinstance(value, str) else ""
+    raise WrongTypeError(f"expected a formula, not {brief(value)}{hint}")
+
+
+def check_name(name: object, what: str) -> str:
+    """The name of ``what`` as a plain string, if it is text that a file can hold."""
+    if not isinstance(name, str):
+        raise WrongTypeError(f"{what} is named by a string, not by {brief(name)}")
+    if not name.isascii() and any("\ud800" <= c <= "\udfff" for c in name):
+        raise InputError(f"the name {brief(name)} is not valid Unicode")
+    return str.__str__(name)
+
+
+def _label(f: Formula) -> tuple[object, ...]:
+    """The fields that are not operands. Constructors take them last."""
+    return tuple(getattr(f, field) for field in f.__match_args__[len(f._operands) :])  # type: ignore[attr-defined]
+
+
+def _build(kind: Any, operands: Iterable[Formula], label: tuple[object, ...]) -> Formula:
+    built: Formula = kind(*operands, *label)
+    return built
+
+
+def _unpickle(rows: list[tuple[type, list[int], tuple[object, ...]]]) -> Formula:
+    # Stored pickles name this function, so its name and its argument are fixed.
+    built: list[Formula] = []
+    for kind, positions, label in rows:
+        built.append(_build(kind, [built[i] for i in positions], label))
+    return built[-1]

@@ -1,0 +1,361 @@
+"""Kripke models: a friendly class over the flat arrays of ``logic.flat``."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from logic.errors import InputError, WrongTypeError, brief, located, suggestion
+from logic.flat import FlatModel, Indices, flat_model
+from logic.formula import Atom, Relation, check_name
+from logic.limits import MAX_EDGES, MAX_WORLDS, check_limit
+
+World: TypeAlias = Hashable
+Edge: TypeAlias = tuple[World, World] | tuple[World, World, Relation]
+
+
+class KripkeModel:
+    """Worlds with their true letters, edges between them, and an initial world. Immutable.
+
+    Any hashable value names a world. An edge is ``(a, b)``, or ``(a, b, relation)`` for a named
+    relation. Dead ends and loops are allowed, and a letter that is never mentioned is false.
+
+    >>> m = KripkeModel({"a": [], "b": ["p"]}, [("a", "b"), ("b", "b", "R")], "a")
+    >>> m.worlds["b"], list(m.edges), m.initial
+    (frozenset({'p'}), [('a', 'b'), ('b', 'b', 'R')], 'a')
+    """
+
+    _flat: FlatModel
+    _names: Sequence[World]
+    _initial: int
+
+    def __init__(
+        self, worlds: Mapping[Any, Iterable[str | Atom]], edges: Iterable[Edge], initial: World
+    ) -> None:
+        if not isinstance(worlds, Mapping):
+            raise WrongTypeError(
+                f"worlds maps each world to its true letters, as in {{'w0': ['p']}}, "
+                f"but it is {brief(worlds)}"
+            )
+        _check_size(len(worlds))
+        self._names = tuple(worlds)
+        with located("the initial world"):
+            self._initial = world_number(self, initial)
+        self._flat = flat_model(len(worlds), _letters_of(worlds), *_columns_of(edges, self))
+
+    @classmethod
+    def from_arrays(
+        cls,
+        n: int,
+        sources: ArrayLike,
+        targets: ArrayLike,
+        letters: Mapping[str, ArrayLike],
+        *,
+        relations: Iterable[Relation] | None = None,
+        initial: int = 0,
+    ) -> KripkeModel:
+        """A model on the worlds ``0 … n - 1``, without a Python object for each world or edge.
+
+        ``letters`` maps a letter to a Boolean array, and ``relations`` has one name per edge.
+
+        >>> KripkeModel.from_arrays(2, [0], [1], {"p": [False, True]})
+        KripkeModel({0: [], 1: ['p']}, [(0, 1)], 0)
+        """
+        if not isinstance(n, int | np.integer):
+            raise WrongTypeError(f"n is the number of worlds, not {brief(n)}")
+        _check_size(n := int(n))
+        starts, ends = _world_array(sources, n, "sources"), _world_array(targets, n, "targets")
+        names, numbers = _numbered_relations(relations, len(starts))
+        if not len(starts) == len(ends) == len(numbers):
+            third = "" if relations is None else f" and {len(numbers)} relations"
+            raise InputError(
+                f"each edge needs one entry in each array, "
+                f"but there are {len(starts)} sources, {len(ends)} targets{third}"
+            )
+        if not isinstance(letters, Mapping):
+            raise WrongTypeError(f"letters maps a letter to a Boolean array, not {brief(letters)}")
+        true_at = {_letter(name): _true_worlds(mask, n, name) for name, mask in letters.items()}
+        flat = flat_model(n, true_at, names, numbers, starts, ends)
+        return from_flat(flat, int(_world_array([initial], n, "initial")[0]))
+
+    @property
+    def worlds(self) -> Mapping[World, frozenset[str]]:
+        """A read-only mapping from each world to its true letters."""
+        return _Worlds(self)
+
+    @property
+    def edges(self) -> Set[Edge]:
+        """A read-only set of ``(a, b)`` and ``(a, b, relation)``."""
+        return _Edges(self)
+
+    @property
+    def initial(self) -> World:
+        """The world at which formulas are read."""
+        return self._names[self._initial]
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> KripkeModel:
+        """Read the format ``kripke/1``."""
+        from logic.formats.kripke_json import model_from_dict
+
+        return model_from_dict(data)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The format ``kripke/1``, in which the names of worlds are strings."""
+        from logic.formats.kripke_json import model_to_dict
+
+        return model_to_dict(self)
+
+    @cached_property
+    def _numbers(self) -> dict[World, int]:
+        return {name: number for number, name in enumerate(self._names)}
+
+    @cached_property
+    def _valuation(self) -> list[frozenset[str]]:
+        true: dict[int, list[str]] = defaultdict(list)
+        for letter, worlds in self._flat.letters.items():
+            for world in worlds.tolist():
+                true[world].append(letter)
+        valuation: list[frozenset[str]] = [frozenset()] * self._flat.size
+        shared: dict[frozenset[str], frozenset[str]] = {}
+        for world, letters in true.items():
+            valuation[world] = shared.setdefault(key := frozenset(letters), key)
+        return valuation
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, KripkeModel):
+            return NotImplemented
+        mine, theirs = self._flat, other._flat
+        if (self.initial, mine.size) != (other.initial, theirs.size):
+            return False
+        if self._names != other._names:
+            return self.worlds == other.worlds and self.edges == other.edges
+        return (
+            mine.relations == theirs.relations
+            and mine.letters.keys() == theirs.letters.keys()
+            and all(np.array_equal(mine.letters[p], theirs.letters[p]) for p in mine.letters)
+            and np.array_equal(mine.sources, theirs.sources)
+            and np.array_equal(mine.targets, theirs.targets)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.initial, self._flat.size, len(self._flat.sources), *self._flat.letters))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Stored pickles hold plain arrays, so that they outlive changes to the classes.
+        flat = self._flat
+        edges = list(flat.relations), flat.relation_numbers(), flat.sources, flat.targets
+        return _unpickle, (self._names, self._initial, dict(flat.letters), *edges)
+
+    def __repr__(self) -> str:
+        if len(self.worlds) + len(self.edges) + len(self._flat.letters) > 60:
+            return f"<KripkeModel: {len(self.worlds):,} worlds, {len(self.edges):,} edges>"
+        worlds = {world: sorted(letters) for world, letters in self.worlds.items()}
+        return f"KripkeModel({worlds!r}, {list(self.edges)!r}, {self.initial!r})"
+
+
+# What the algorithms use to get at the arrays and back. None of it is public.
+
+
+def flat_of(model: KripkeModel) -> FlatModel:
+    """The arrays of a model, if it is one."""
+    if not isinstance(model, KripkeModel):
+        raise WrongTypeError(f"expected a KripkeModel, not {brief(model)}")
+    return model._flat
+
+
+def from_flat(flat: FlatModel, initial: int, names: Sequence[World] | None = None) -> KripkeModel:
+    """A model over valid arrays. Without ``names``, a world's name is its number."""
+    model = object.__new__(KripkeModel)
+    model._flat, model._initial = flat, initial
+    model._names = range(flat.size) if names is None else names
+    return model
+
+
+def generated_names(size: int) -> tuple[str, ...]:
+    """The names of worlds that we make up."""
+    return tuple(f"w{number}" for number in range(size))
+
+
+def world_names(model: KripkeModel) -> Sequence[World]:
+    """The name of each world, by its number."""
+    return model._names
+
+
+def initial_number(model: KripkeModel) -> int:
+    """The number of the initial world."""
+    return model._initial
+
+
+def world_number(model: KripkeModel, world: World) -> int:
+    """The number of the world that has this name."""
+    number = _find(model, world)
+    if number is None:
+        raise InputError(f"there is no world {brief(world)}{suggestion(world, model._names)}")
+    return number
+
+
+def _find(model: KripkeModel, world: object) -> int | None:
+    if isinstance(model._names, range):
+        known = isinstance(world, int | np.integer) and 0 <= world < len(model._names)
+        return int(world) if known else None  # type: ignore[call-overload]
+    try:
+        return model._numbers.get(world)
+    except TypeError:
+        return None
+
+
+def _unpickle(names: Sequence[World], initial: int, *parts: Any) -> KripkeModel:
+    return from_flat(flat_model(len(names), *parts), initial, names)
+
+
+class _Worlds(Mapping[World, frozenset[str]]):
+    def __init__(self, model: KripkeModel) -> None:
+        self._model = model
+
+    def __len__(self) -> int:
+        return self._model._flat.size
+
+    def __iter__(self) -> Iterator[World]:
+        return iter(self._model._names)
+
+    def __getitem__(self, world: World) -> frozenset[str]:
+        number = _find(self._model, world)
+        if number is None:
+            raise KeyError(world)
+        return self._model._valuation[number]
+
+    def __repr__(self) -> str:
+        if len(self) > 100:
+            return f"<{len(self):,} worlds>"
+        return repr({world: sorted(letters) for world, letters in self.items()})
+
+
+class _Edges(Set[Edge]):
+    def __init__(self, model: KripkeModel) -> None:
+        self._model = model
+
+    @classmethod
+    def _from_iterable(cls, edges: Iterable[Any]) -> frozenset[Any]:
+        return frozenset(edges)
+
+    def __len__(self) -> int:
+        return len(self._model._flat.sources)
+
+    def __iter__(self) -> Iterator[Edge]:
+        flat, names = self._model._flat, self._model._names
+        for relation, part in flat.relations.items():
+            for a, b in zip(flat.sources[part].tolist(), flat.targets[part].tolist(), strict=True):
+                yield (names[a], names[b]) if relation is None else (names[a], names[b], relation)
+
+    def __contains__(self, edge: object) -> bool:
+        if not isinstance(edge, tuple) or len(edge) not in (2, 3):
+            return False
+        flat = self._model._flat
+        a, b = _find(self._model, edge[0]), _find(self._model, edge[1])
+        part = flat.relations.get(edge[2] if len(edge) == 3 else None)
+        if a is None or b is None or part is None:
+            return False
+        start, stop = flat.sources[part].searchsorted([a, a + 1])
+        return b in flat.targets[part][start:stop]
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} edges>" if len(self) > 100 else repr(list(self))
+
+
+def _check_size(worlds: int) -> None:
+    if worlds < 1:
+        raise InputError("a model needs at least one world")
+    check_limit(worlds, MAX_WORLDS, "worlds")
+
+
+def _letter(letter: object) -> str:
+    return letter.name if isinstance(letter, Atom) else check_name(letter, "a letter")
+
+
+def _letters_of(worlds: Mapping[World, Iterable[str | Atom]]) -> dict[str, list[int]]:
+    true_at: dict[str, list[int]] = defaultdict(list)
+    for number, (world, letters) in enumerate(worlds.items()):
+        # A string or a mapping can be iterated too, but would be misread.
+        if isinstance(letters, str | Mapping) or not isinstance(letters, Iterable):
+            raise WrongTypeError(
+                f"world {brief(world)} needs a list of its true letters, such as ['p'], "
+                f"not {brief(letters)}"
+            )
+        try:
+            names = set(map(_letter, letters))
+        except (InputError, WrongTypeError):
+            with located(f"world {brief(world)}"):
+                raise
+        for name in names:
+            true_at[name].append(number)
+    return true_at
+
+
+def _columns_of(
+    edges: Iterable[Edge], model: KripkeModel
+) -> tuple[list[Relation], Indices, list[int], list[int]]:
+    if not isinstance(edges, Iterable):
+        raise WrongTypeError(f"edges is a list of pairs of worlds, not {brief(edges)}")
+    sources, targets, relations = [], [], []
+    for edge in edges:
+        if not isinstance(edge, tuple | list | np.ndarray) or len(edge) not in (2, 3):
+            raise InputError(f"an edge is (a, b) or (a, b, relation), not {brief(edge)}")
+        try:
+            sources.append(world_number(model, edge[0]))
+            targets.append(world_number(model, edge[1]))
+        except InputError:
+            with located(f"edge {brief(edge)}"):
+                raise
+        relations.append(edge[2] if len(edge) == 3 else None)
+    return *_numbered_relations(relations, len(relations)), sources, targets
+
+
+def _numbered_relations(
+    relations: Iterable[Relation] | None, edges: int
+) -> tuple[list[Relation], Indices]:
+    if relations is None:
+        return [None], np.zeros(edges, np.intp)
+    listed = relations.tolist() if isinstance(relations, np.ndarray) else relations
+    rank: dict[Relation, int] = {}
+    try:
+        numbers = [rank.setdefault(relation, len(rank)) for relation in listed]
+    except TypeError:
+        numbers = None
+    if numbers is None or isinstance(relations, str):
+        raise WrongTypeError(f"each edge's relation is a string or None: {brief(relations)}")
+    names = [None if name is None else check_name(name, "a relation") for name in rank]
+    return names, np.array(numbers, np.intp)
+
+
+def _array(values: ArrayLike, what: str) -> np.ndarray[Any, Any]:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = None
+    if array is None or array.ndim != 1:
+        raise InputError(f"{what} must be an array of one dimension, not {brief(values)}")
+    return array
+
+
+def _world_array(values: ArrayLike, n: int, what: str) -> Indices:
+    array = _array(values, what)
+    check_limit(len(array), MAX_EDGES, "edges")
+    if len(array) and array.dtype.kind not in "iu":
+        raise InputError(f"{what} must hold the numbers of worlds as integers, not {array.dtype}")
+    if len(array) and not 0 <= array.min() <= array.max() < n:
+        wrong = array[(array < 0) | (array >= n)][0]
+        raise InputError(f"{what} names the world {wrong}, but the worlds are 0 to {n - 1}")
+    return array.astype(np.intp, copy=False)
+
+
+def _true_worlds(mask: ArrayLike, n: int, letter: object) -> Indices:
+    array = _array(mask, f"the letter {brief(letter)}")
+    if len(array) != n or not (array.dtype == bool or np.isin(array, (0, 1)).all()):
+        raise InputError(f"the letter {brief(letter)} needs {n} Booleans, one for each world")
+    return np.flatnonzero(array)

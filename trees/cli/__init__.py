@@ -1,0 +1,1 @@
+"""The `mdt` command: it reads arguments, calls the library and prints."""

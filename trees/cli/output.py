@@ -1,0 +1,87 @@
+"""What commands print, and how they end. Results go to standard output, the rest to error."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Any, NoReturn
+
+import typer
+
+from logic.errors import printable
+
+
+class Status(IntEnum):
+    """The exit statuses."""
+
+    YES = 0
+    NO = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    FAULT = 70
+    INTERRUPTED = 130
+
+
+def finish(statuses: Iterable[Status]) -> NoReturn:
+    """End a command with the status of its results, among which a no outranks an undecided."""
+    seen = set(statuses)
+    raise typer.Exit(next((s for s in (Status.NO, Status.UNDECIDED) if s in seen), Status.YES))
+
+
+def say(text: str = "") -> None:
+    """Print a result. Nothing in it is read as markup or as a terminal's control code."""
+    print(_plain(text), flush=True)
+
+
+def warn(text: str) -> None:
+    """Print a remark or an error."""
+    print(_plain(text), file=sys.stderr, flush=True)
+
+
+def say_table(rows: Iterable[Sequence[object]]) -> None:
+    """Print rows in aligned columns."""
+    from rich.cells import cell_len
+
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        padded = (c + " " * (w - cell_len(c)) for c, w in zip(row[:-1], widths, strict=False))
+        say("  ".join([*padded, row[-1]]).rstrip())
+
+
+def say_json(result: Mapping[str, Any]) -> None:
+    """Print a result as strict JSON, in which infinity is ``"inf"`` and NaN is ``null``."""
+    print(json.dumps(_strict(result), allow_nan=False), flush=True)
+
+
+@contextmanager
+def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """A bar, where standard error is a terminal. Call what it yields with the steps just done."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(
+        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(escape(printable(description)), total=total)
+        yield lambda steps: bar.advance(task, steps)
+
+
+def _plain(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
+def _strict(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # an array or a number of numpy's
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value
