@@ -1,0 +1,33 @@
+"""The time that a call has left."""
+
+import math
+from numbers import Real
+from time import monotonic
+
+from logic.errors import InputError, Undecided, WrongTypeError, brief
+
+
+class Deadline:
+    """Every loop of the prover that can run for long calls ``check`` now and then."""
+
+    __slots__ = ("_end", "_seconds")
+
+    def __init__(self, timeout: float | None) -> None:
+        self._seconds = math.inf if timeout is None else _seconds(timeout)
+        self._end = monotonic() + self._seconds
+
+    def check(self) -> None:
+        """Raise ``Undecided`` if the time is up."""
+        if monotonic() > self._end:
+            raise Undecided(f"no answer within the timeout of {self._seconds:g} s")
+
+
+def _seconds(timeout: object) -> float:
+    if isinstance(timeout, bool) or not isinstance(timeout, Real):
+        raise WrongTypeError(f"timeout is a number of seconds or None, not {brief(timeout)}")
+    if timeout <= 0 or timeout != timeout:
+        raise InputError(f"timeout must be more than 0 seconds, not {brief(timeout)}")
+    try:
+        return float(timeout)
+    except OverflowError:
+        return math.inf
