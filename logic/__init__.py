@@ -21,6 +21,7 @@ from logic.formula import (
 from logic.model import KripkeModel
 from logic.parser import parse
 from logic.printer import latex
+from logic.prover import countermodel, equivalent, find_model, is_satisfiable, is_valid
 
 __all__ = [
     "BOTTOM",
@@ -39,8 +40,13 @@ __all__ = [
     "ParseError",
     "Undecided",
     "atoms",
+    "countermodel",
+    "equivalent",
     "extension",
+    "find_model",
     "holds",
+    "is_satisfiable",
+    "is_valid",
     "latex",
     "load_formulas",
     "parse",

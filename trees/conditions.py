@@ -1,0 +1,134 @@
+"""The five conditions on a modal decision tree (Definition 3), and what its shape must be.
+
+Each check yields every violation, in about linear time. ``b(v)`` is where ``v`` points back to.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
+
+from logic.formula import Formula
+from logic.printer import abbreviate
+from trees.decisions import must_point_above, negation
+from trees.skeleton import Skeleton
+from trees.violations import SHAPE, Violation
+
+Condition: TypeAlias = Callable[[Skeleton], Iterable[Violation]]
+
+
+def back_edges_point_to_ancestors(tree: Skeleton) -> Iterator[Violation]:
+    """1. ``b(v)`` is ``v`` or an ancestor of ``v``."""
+    for node, target in tree.back_edges:
+        if not tree.is_above(target, node):
+            message = "{0} points back to {1}, which is not one of its ancestors"
+            yield tree.violation(1, message, node, target)
+
+
+def back_edges_have_distinct_targets(tree: Skeleton) -> Iterator[Violation]:
+    """2. Two different nodes that point above themselves point to different nodes."""
+    sources = defaultdict(list)
+    for node, target in tree.back_edges:
+        sources[target].append(node)
+    for target, (first, *others) in sources.items():
+        for other in others:
+            message = "{0} and {1} both point back to {2}, which can take only one back-edge"
+            yield tree.violation(2, message, first, other, target)
+
+
+def back_edges_nest(tree: Skeleton) -> Iterator[Violation]:
+    """3. A node strictly between ``b(v)`` and ``v`` points strictly below ``b(v)``."""
+    upward = [(node, target) for node, target in tree.back_edges if tree.is_above(target, node)]
+    # A node that points below one target points below all higher ones. So the lowest targets
+    # come first, and later walks skip the stretches that have passed.
+    skip = list(tree.parent)
+    for node, target in sorted(upward, key=lambda edge: -tree.depth[edge[1]]):
+        between, passed = tree.parent[node], []
+        while between != target and tree.is_above(target, tree.back[between]):
+            passed.append(between)
+            between = skip[between]
+        for earlier in passed:
+            skip[earlier] = between
+        if between != target:
+            message = (
+                "the back-edges {0} to {1} and {2} to {3} do not nest: "
+                "{2} lies between {1} and {0}, so it must point below {1}"
+            )
+            yield tree.violation(3, message, node, target, between, tree.back[between])
+
+
+def false_edges_point_back(tree: Skeleton) -> Iterator[Violation]:
+    """4. A non-leaf node entered by a ``false`` or ``[]false`` edge points above itself."""
+    for node in tree.splits:
+        if tree.back[node] == node and must_point_above(tree.decision[node]):
+            message = (
+                f"{{0}} is entered by {_shown(tree.decision[node])}, "
+                f"so it must be a leaf or point back to an ancestor"
+            )
+            yield tree.violation(4, message, node)
+
+
+def siblings_negate_each_other(tree: Skeleton) -> Iterator[Violation]:
+    """5. The two edges out of a node carry each other's negation."""
+    for node in tree.splits:
+        left, right = tree.children(node)
+        first, second = tree.decision[left], tree.decision[right]
+        if second is not negation(first):
+            message = (
+                f"the edges from {{0}} to {{1}} and {{2}} carry {_shown(first)} and "
+                f"{_shown(second)}, but the negation of the first is {_shown(negation(first))}"
+            )
+            yield tree.violation(5, message, node, left, right)
+
+
+CONDITIONS: tuple[Condition, ...] = (
+    back_edges_point_to_ancestors,
+    back_edges_have_distinct_targets,
+    back_edges_nest,
+    false_edges_point_back,
+    siblings_negate_each_other,
+)
+
+
+def no_back_edges(tree: Skeleton) -> Iterator[Violation]:
+    """A propositional tree has no back-edge but loops."""
+    for node, target in tree.back_edges:
+        message = "{0} points back to {1}, but trees of this family have no back-edges"
+        yield tree.violation(SHAPE, message, node, target)
+
+
+def back_edges_join_internal_nodes(tree: Skeleton) -> Iterator[Violation]:
+    """In every family, the root and the leaves neither have nor receive a back-edge."""
+    for node, target in tree.back_edges:
+        if node == 0 or tree.is_leaf(node):
+            kind = "a leaf" if node else "the root"
+            yield tree.violation(SHAPE, f"{{0}} is {kind}, so it cannot have a back-edge", node)
+        elif target == 0:
+            message = (
+                "{0} points back to the root {1}, which cannot take a back-edge: "
+                "put a true edge above it"
+            )
+            yield tree.violation(SHAPE, message, node, target)
+        elif tree.is_leaf(target):
+            message = "{0} points back to the leaf {1}, which cannot take a back-edge"
+            yield tree.violation(SHAPE, message, node, target)
+
+
+def edges_carry_decisions(
+    tree: Skeleton, allowed: Callable[[Formula], bool]
+) -> Iterator[Violation]:
+    """In every family, each edge carries one of the family's decisions."""
+    refused = {decision for decision in dict.fromkeys(tree.decision[1:]) if not allowed(decision)}
+    for node in tree.splits if refused else ():
+        for child in tree.children(node):
+            if tree.decision[child] in refused:
+                message = (
+                    f"the edge from {{0}} to {{1}} carries {_shown(tree.decision[child])}, "
+                    f"which is not a decision of this family"
+                )
+                yield tree.violation(SHAPE, message, node, child)
+                break
+
+
+def _shown(decision: Formula) -> str:
+    """A decision inside a message, where a brace in a letter's name must stay a brace."""
+    return abbreviate(decision).replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,88 @@
+"""Families of decision trees: which trees are legal, and what their formulas are."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from logic.errors import WrongTypeError, brief
+from logic.formula import Formula, disjunction
+from trees import paths
+from trees.conditions import (
+    CONDITIONS,
+    Condition,
+    back_edges_join_internal_nodes,
+    edges_carry_decisions,
+    no_back_edges,
+)
+from trees.decisions import is_decision, is_literal
+from trees.skeleton import Skeleton
+from trees.violations import Violation
+
+if TYPE_CHECKING:
+    from trees.tree import ModalTree
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Family:
+    """One reading of the definitions. Vary one with ``dataclasses.replace``.
+
+    >>> replace(MODAL, name="no-back-edges", contributor=lambda path: 1)
+    <Family 'no-back-edges'>
+    """
+
+    name: str
+    decisions: Callable[[Formula], bool]
+    """Whether a formula may stand on an edge."""
+    conditions: tuple[Condition, ...]
+    """The checks that a legal tree passes. ``MODAL`` has conditions 1 to 5, in order."""
+    contributor: paths.ContributorRule
+    """``path -> i``: the position, from 1 to ``path.length - 1``, of a path's contributor."""
+    path_formula: paths.PathRule
+    """``(decision, a, b, agree) -> formula``, for a path of two or more edges."""
+    class_formula: Callable[[ModalTree, Sequence[str]], Formula]
+    """``(tree, leaves) -> formula``, given the names of one class's leaves."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "conditions", tuple(self.conditions))
+        rules = self.decisions, self.contributor, self.path_formula, self.class_formula
+        for rule in (*rules, *self.conditions):
+            if not callable(rule):
+                raise WrongTypeError(f"a family's rules are functions, but one is {brief(rule)}")
+
+    def __repr__(self) -> str:
+        return f"<Family {self.name!r}>"
+
+
+def any_leaf_formula(tree: ModalTree, leaves: Sequence[str]) -> Formula:
+    """The class formula: the disjunction of the leaves' leaf formulas."""
+    return disjunction(map(tree.leaf_formula, leaves))
+
+
+MODAL = Family(
+    name="modal",
+    decisions=is_decision,
+    conditions=CONDITIONS,
+    contributor=paths.contributor,
+    path_formula=paths.table,
+    class_formula=any_leaf_formula,
+)
+PROPOSITIONAL = replace(
+    MODAL, name="propositional", decisions=is_literal, conditions=(*CONDITIONS, no_back_edges)
+)
+
+
+def check_family(family: object) -> Family:
+    """The value, if it is a family."""
+    if not isinstance(family, Family):
+        raise WrongTypeError(f"expected a Family, such as MODAL, not {brief(family)}")
+    return family
+
+
+def violations(tree: Skeleton, family: Family) -> Iterator[Violation]:
+    """Every reason why a tree is not in a family."""
+    yield from back_edges_join_internal_nodes(tree)
+    yield from edges_carry_decisions(tree, family.decisions)
+    for condition in family.conditions:
+        yield from condition(tree)
