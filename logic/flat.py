@@ -91,16 +91,36 @@ def disjoint_union(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
 def restricted(model: FlatModel, keep: Mask) -> tuple[FlatModel, Indices]:
     """The part on some worlds that no edge leaves, and each kept world's number there."""
     number = np.cumsum(keep) - 1
-    edges = np.flatnonzero(keep[model.sources])
-    part = flat_model(
+    return image(model, keep, number), number
+
+
+def image(model: FlatModel, keep: Mask, number: Indices) -> FlatModel:
+    """The kept worlds with their letters and the edges out of them, with each world renumbered.
+
+    ``number`` takes the kept worlds one-to-one onto 0, 1, …, and their successors into those.
+    """
+    edges = keep[model.sources]
+    letters = {p: np.sort(number[worlds[keep[worlds]]]) for p, worlds in model.letters.items()}
+    return flat_model(
         int(np.count_nonzero(keep)),
-        {letter: number[worlds[keep[worlds]]] for letter, worlds in model.letters.items()},
+        letters,
         list(model.relations),
         model.relation_numbers()[edges],
         number[model.sources[edges]],
         number[model.targets[edges]],
     )
-    return part, number
+
+
+def grouped(keys: Indices, size: int) -> tuple[Indices, Indices]:
+    """``order`` and ``first``: the key ``k`` is at the places ``order[first[k]:first[k + 1]]``."""
+    first = np.zeros(size + 1, np.intp)
+    np.bincount(keys, minlength=size).cumsum(out=first[1:])
+    # A plain sort of key and place in one integer is many times faster than a stable argsort.
+    order = keys << 32
+    order |= np.arange(len(keys))
+    order.sort()
+    order &= 2**32 - 1
+    return order, first
 
 
 def _relation_order(relation: Relation) -> tuple[bool, str]:

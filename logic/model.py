@@ -187,6 +187,12 @@ def world_names(model: KripkeModel) -> Sequence[World]:
     return model._names
 
 
+def names_of(model: KripkeModel, numbers: Indices) -> list[World]:
+    """The names of the worlds that have these numbers."""
+    listed: list[Any] = numbers.tolist()
+    return listed if isinstance(model._names, range) else [model._names[i] for i in listed]
+
+
 def initial_number(model: KripkeModel) -> int:
     """The number of the initial world."""
     return model._initial

@@ -1,0 +1,80 @@
+"""Bisimulation classes, and the least model that is bisimilar to a given one."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from logic.bisimulation.refinement import blocks
+from logic.compiled import Cells, cells, filled, for_size
+from logic.flat import FlatModel, Indices, Mask, grouped, image, restricted
+from logic.model import KripkeModel, World, flat_of, from_flat, initial_number, names_of
+
+
+def bisimulation_classes(model: KripkeModel) -> list[set[World]]:
+    """All worlds, in sets of bisimilar ones. The sets are in the order of their first worlds.
+
+    >>> bisimulation_classes(KripkeModel({0: [], 1: ["p"], 2: ["p"]}, [(0, 1), (0, 2)], 0))
+    [{0}, {1, 2}]
+    """
+    number, leaders = _in_order(blocks(flat_of(model)))
+    order, first = grouped(number, len(leaders))
+    worlds = names_of(model, order)
+    return [set(worlds[start:stop]) for start, stop in pairwise(first.tolist())]
+
+
+def minimize(model: KripkeModel) -> KripkeModel:
+    """The quotient by bisimilarity of the part that the initial world reaches.
+
+    No bisimilar model has fewer worlds. Each class keeps the name of its first world, except that
+    the initial world keeps its own.
+
+    >>> minimize(KripkeModel({"a": [], "b": [], "c": ["p"]}, [("a", "b"), ("b", "a")], "b"))
+    KripkeModel({'b': []}, [('b', 'b')], 'b')
+    """
+    flat, initial = flat_of(model), initial_number(model)
+    is_reached = reached(flat, initial)
+    kept = is_reached.nonzero()[0]
+    if len(kept) < flat.size:
+        flat, number = restricted(flat, is_reached)
+        initial = int(number[initial])
+    number, leaders = _in_order(blocks(flat))
+    leaders[number[initial]] = initial
+    if len(leaders) < flat.size:
+        # Bisimilar worlds have edges into the same classes, so one world speaks for its class.
+        is_leader = np.zeros(flat.size, bool)
+        is_leader[leaders] = True
+        flat = image(flat, is_leader, number)
+    if flat is flat_of(model):
+        return model
+    return from_flat(flat, int(number[initial]), tuple(names_of(model, kept[leaders])))
+
+
+def reached(model: FlatModel, world: int) -> Mask:
+    """The worlds to which some path leads from ``world``, by any relations."""
+    size = model.size + len(model.sources)
+    order, first = grouped(model.sources, model.size)
+    seen, queue = filled(size, model.size), filled(size, model.size)
+    search = for_size(size, _search)
+    search(cells(size, first), cells(size, model.targets[order]), seen, queue, world)
+    return np.array(seen, bool)
+
+
+def _search(first: Cells, targets: Cells, seen: Cells, queue: Cells, world: int) -> None:
+    queue[0], seen[world] = world, 1
+    done, found = 0, 1
+    while done < found:
+        for edge in range(first[queue[done]], first[queue[done] + 1]):
+            if not seen[targets[edge]]:
+                queue[found], seen[targets[edge]] = targets[edge], 1
+                found += 1
+        done += 1
+
+
+def _in_order(block: Indices) -> tuple[Indices, Indices]:
+    """Each world's class, with the classes in the order of their first worlds, and those worlds."""
+    worlds = np.arange(len(block))
+    first = np.full(len(block), len(block))
+    np.minimum.at(first, block, worlds)
+    leader = first[block]
+    is_leader = leader == worlds
+    return (is_leader.cumsum() - 1)[leader], is_leader.nonzero()[0]

@@ -1,0 +1,178 @@
+"""Aldebaran's ``.aut``, the labelled transition systems of CADP and mCRL2.
+
+A state is a world, named by its number, and a label is a relation. The format has neither letters
+nor unlabelled edges, so two kinds of label are reserved: a loop labelled ``mdt_letter(p)`` says
+that ``p`` is true at its world, and ``mdt_unnamed`` is the relation ``None``. Two models are
+bisimilar exactly when their files are strongly bisimilar.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+from typing import NoReturn
+
+import numpy as np
+
+from logic.errors import InputError, brief, located
+from logic.flat import Indices, flat_model, grouped
+from logic.formula import Relation
+from logic.limits import MAX_EDGES, MAX_WORLDS, check_limit
+from logic.model import KripkeModel, flat_of, from_flat, initial_number
+
+_UNNAMED = "mdt_unnamed"
+_LETTER = re.compile(r"mdt_letter\((.*)\)")
+
+_CHARACTERS_PER_CHUNK = 2**18
+_LINES_PER_CHUNK = 2**16
+
+_HEADER = re.compile(r"\s*+des\s*+\(\s*+([0-9]++)\s*+,\s*+([0-9]++)\s*+,\s*+([0-9]++)\s*+\)")
+_LABEL = re.compile(r",(.*),")
+_WITHOUT_LABELS = re.compile(r"(?:[ \n]*+\( *+[0-9]{1,18}+ *+, *+[0-9]{1,18}+ *+\) *+\n)*+[ \n]*+")
+_ODD_SPACE = re.compile(r"[^\S \n]|\u200b")
+_PUNCTUATION = str.maketrans("(,)", "   ")
+_PROBABILITY = re.compile(r"[0-9]\s++[0-9]++/[0-9]")
+
+
+def model_from_aut(text: str) -> KripkeModel:
+    """The model that a file's text describes."""
+    initial, transitions, states, position = _header(text)
+    number_of: dict[str, int] = defaultdict(count().__next__)
+    labels, ends = [np.empty(0, np.int32)], [np.empty((0, 2), np.int32)]
+    # Chunks keep the Python objects few, and each is handled by a few calls into C.
+    while position < len(text):
+        stop = text.find("\n", position + _CHARACTERS_PER_CHUNK) + 1 or len(text)
+        chunk = _transitions(text[position:stop] + "\n", states)
+        if chunk is None:
+            _refuse(text, position, stop, states)
+        labels.append(np.fromiter(map(number_of.__getitem__, chunk[0]), np.int32, len(chunk[0])))
+        ends.append(chunk[1])
+        position = stop
+    if (found := sum(map(len, labels))) != transitions:
+        hint = "is it cut short?" if found < transitions else "correct the header"
+        raise InputError(
+            f"the header has {transitions:,} transitions, the file {found:,}: {hint}"
+        )
+    return _model(states, initial, list(number_of), np.concatenate(labels), np.concatenate(ends))
+
+
+def aut_chunks(model: KripkeModel) -> Iterator[str]:
+    """A model as text, piece by piece. Its worlds are numbered in their order."""
+    flat = flat_of(model)
+    groups = [(_letter_label(p), worlds, worlds) for p, worlds in flat.letters.items()]
+    for relation, part in flat.relations.items():
+        groups.append((_relation_label(relation), flat.sources[part], flat.targets[part]))
+    yield f"des ({initial_number(model)},{sum(len(group[1]) for group in groups)},{flat.size})\n"
+    for label, sources, targets in groups:
+        for start in range(0, len(sources), _LINES_PER_CHUNK):
+            part = slice(start, start + _LINES_PER_CHUNK)
+            pairs = zip(sources[part].tolist(), targets[part].tolist(), strict=True)
+            yield "".join([f'({a},"{label}",{b})\n' for a, b in pairs])
+
+
+def _header(text: str) -> tuple[int, int, int, int]:
+    """The initial state, the numbers of transitions and of states, and where the header ends."""
+    header = _HEADER.match(text)
+    if header is None:
+        line = text.lstrip().partition("\n")[0]
+        if not line:
+            raise InputError("is empty")
+        _refuse_probabilities(line)
+        raise InputError(
+            f"the first line must be 'des (initial, transitions, states)', not {brief(line)}"
+        )
+    initial, transitions, states = (int(n.lstrip("0")[:20] or 0) for n in header.groups())
+    check_limit(states, MAX_WORLDS, "worlds")
+    check_limit(transitions, MAX_EDGES, "edges")
+    if states == 0:
+        raise InputError("the header has 0 states, but a model needs at least one")
+    if initial >= states:
+        raise InputError(f"the initial state is {initial}, but the states are 0 to {states - 1}")
+    return initial, transitions, states, header.end()
+
+
+def _transitions(lines: str, states: int) -> tuple[list[str], np.ndarray] | None:
+    """The labels as written and the pairs of states, if all lines are well formed."""
+    pieces = _LABEL.split(lines)
+    labels, rest = pieces[1::2], ",".join(pieces[::2])
+    if not _WITHOUT_LABELS.fullmatch(rest):
+        rest = _ODD_SPACE.sub(" ", rest)
+        if not _WITHOUT_LABELS.fullmatch(rest):
+            return None
+    if rest.count(",") != len(labels):  # a line had no label
+        return None
+    if not labels:
+        return labels, np.empty((0, 2), np.int32)
+    ends = np.fromstring(rest.translate(_PUNCTUATION), np.int64, sep=" ")
+    return (labels, ends.astype(np.int32).reshape(-1, 2)) if ends.max() < states else None
+
+
+def _refuse(text: str, start: int, stop: int, states: int) -> NoReturn:
+    """Find the faulty line of a chunk, and say what is wrong with it."""
+    lines = enumerate(text[start:stop].split("\n"), text.count("\n", 0, start) + 1)
+    number, line = next((n, s) for n, s in lines if _transitions(s + "\n", states) is None)
+    with located(f"line {number}"):
+        if _transitions(line + "\n", 10**18) is not None:
+            raise InputError(f"{brief(line)} leaves the states, which are 0 to {states - 1}")
+        _refuse_probabilities(line.rpartition(",")[2])
+        raise InputError(f'expected a transition such as (0, "a", 1), not {brief(line)}')
+
+
+def _refuse_probabilities(text: str) -> None:
+    if _PROBABILITY.search(text):
+        raise InputError("this is the probabilistic dialect of .aut, which is no Kripke model")
+
+
+def _model(
+    states: int, initial: int, written: list[str], labels: np.ndarray, ends: np.ndarray
+) -> KripkeModel:
+    rank: dict[str, int] = {}
+    labels = np.array([rank.setdefault(_unquoted(s), len(rank)) for s in written], np.intp)[labels]
+    letter_of = {i: match[1] for name, i in rank.items() if (match := _LETTER.fullmatch(name))}
+    letters: dict[str, Indices] = {}
+    if letter_of:
+        is_loop = np.isin(labels, list(letter_of))
+        loops, (order, first) = ends[is_loop], grouped(labels[is_loop], len(rank))
+        for i, letter in letter_of.items():
+            a, b = loops[order[first[i] : first[i + 1]]].T
+            if (a != b).any():
+                raise InputError(
+                    f"the label of the letter {brief(letter)} belongs on loops only, "
+                    f"but it leads from {a[a != b][0]} to {b[a != b][0]}"
+                )
+            letters[letter] = np.unique(a)
+        labels, ends = labels[~is_loop], ends[~is_loop]
+    relations = [None if name == _UNNAMED else name for name in rank]
+    return from_flat(flat_model(states, letters, relations, labels, *ends.T), initial)
+
+
+def _unquoted(written: str) -> str:
+    label = written.strip()
+    if len(label) > 1 and label[0] == label[-1] == '"':
+        return label[1:-1]
+    if not label or '"' in label:
+        raise InputError(f"the label {brief(written)} needs a quote at each end")
+    return label
+
+
+def _letter_label(letter: str) -> str:
+    return f"mdt_letter({_writable(letter, 'letter')})"
+
+
+def _relation_label(relation: Relation) -> str:
+    if relation is None:
+        return _UNNAMED
+    if relation == _UNNAMED or _LETTER.fullmatch(relation):
+        raise InputError(
+            f"the label {brief(relation)} is reserved in .aut: rename it, or save as .json"
+        )
+    return _writable(relation, "relation")
+
+
+def _writable(name: str, what: str) -> str:
+    if '"' in name or not name.isprintable():
+        raise InputError(
+            f"the {what} {brief(name)} has a quote or a control character, "
+            f"which .aut cannot hold: rename it, or save as .json"
+        )
+    return name
