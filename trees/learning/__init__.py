@@ -1,0 +1,1 @@
+"""Learn modal decision trees from series, images and Kripke models."""

@@ -1,0 +1,60 @@
+"""What our scikit-learn estimators share: checks on labels, options and fitting."""
+
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import exceptions
+
+from logic.errors import InputError, WrongTypeError, brief
+from logic.flat import Indices
+
+
+class NotFittedError(InputError, exceptions.NotFittedError):  # type: ignore[misc]
+    """Both ours and scikit-learn's."""
+
+
+def check_fitted(estimator: object) -> None:
+    """Refuse an estimator that has not been fitted."""
+    if not hasattr(estimator, "classes_"):
+        raise NotFittedError(f"this {type(estimator).__name__} is not fitted yet: call fit(X, y)")
+
+
+def encode_labels(y: Any, count: int) -> tuple[NDArray[Any], Indices]:
+    """The classes in sorted order, and for each of ``count`` labels its position among them."""
+    if isinstance(y, str) or not isinstance(y, Iterable):
+        raise WrongTypeError(f"y is a list with one label for each instance, not {brief(y)}")
+    given = np.asarray(y, object)
+    if given.shape not in ((count,), (count, 1)):
+        raise InputError(f"y needs one label for each of {count} instances, not {given.shape}")
+    labels = given.ravel().tolist()
+    for position, label in enumerate(labels):
+        if not isinstance(label, str | Real | np.bool_) or label != label:
+            raise InputError(f"instance {position} has no usable label: {brief(label)}")
+        if isinstance(label, str) != isinstance(labels[0], str):
+            raise InputError(f"the labels mix text and numbers: {brief([labels[0], label])}")
+    array = np.array(labels)
+    if array.dtype.kind == "f" and not (np.isfinite(array) & (array == array.round())).all():
+        raise InputError("the labels are continuous, but a classifier needs classes")
+    return np.unique(array, return_inverse=True)
+
+
+def tree_label(label: Any) -> str | int:
+    """One of ``classes_`` as the label of a ``Leaf``."""
+    return str(label) if isinstance(label, str) else int(label)
+
+
+def whole_number(value: object, name: str, least: int) -> int:
+    """An option's value, if it is an integer that is large enough."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number, at least {least}, not {brief(value)}")
+    return int(value)
+
+
+def amount(value: object, name: str) -> float:
+    """An option's value, if it is a number that is not negative."""
+    if not isinstance(value, Real) or not float(value) >= 0:
+        raise InputError(f"{name} must be a number, at least 0, not {brief(value)}")
+    return float(value)

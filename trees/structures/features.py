@@ -1,0 +1,131 @@
+"""Features: one number for the values that a channel takes on a world.
+
+Models and learners all compute them here. Sums run in a fixed order, so a value is the same to the
+last bit whether its instance comes alone or in a batch.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic.errors import InputError, WrongTypeError, brief, suggestion
+from trees.structures.grid import Grid
+
+Values: TypeAlias = NDArray[np.float64]
+Feature: TypeAlias = str | Callable[[Values], Any]
+
+BUILT_IN = ("min", "max", "mean", "range", "change", "value")
+_QUANTILE = re.compile(r"q([1-9][0-9]?)")
+
+
+def feature_name(feature: Feature) -> str:
+    """What a letter calls a feature. A function goes by its own name."""
+    if isinstance(feature, str):
+        if feature not in BUILT_IN and not _QUANTILE.fullmatch(feature):
+            hint = suggestion(feature, BUILT_IN) or (
+                f"; the features are {', '.join(BUILT_IN)}, q1 to q99, "
+                f"and the functions that you pass in features="
+            )
+            raise InputError(f"there is no feature {brief(feature)}{hint}")
+        return feature
+    if not callable(feature):
+        raise WrongTypeError(f"a feature is a name or a function, not {brief(feature)}")
+    return re.sub(r"\W", "", getattr(feature, "__name__", type(feature).__name__)) or "function"
+
+
+def features_by_name(features: Iterable[Feature]) -> dict[str, Feature]:
+    """The features under their names, if no two share one."""
+    if isinstance(features, str) or not isinstance(features, Iterable):
+        raise WrongTypeError(f"features is a list of names or functions, not {brief(features)}")
+    named: dict[str, Feature] = {}
+    for feature in features:
+        if named.setdefault(name := feature_name(feature), feature) != feature:
+            raise InputError(f"two different features are called {name!r}: rename one")
+    return named
+
+
+def feature_values(feature: Feature, data: Values, grid: Grid, out: Values | None = None) -> Values:
+    """For each series or image along the first axis of ``data``, the feature at each world.
+
+    Quantiles and functions cost O(worlds × samples) for each, and the others O(worlds + samples).
+    """
+    out = np.empty((len(data), grid.size)) if out is None else out
+    with np.errstate(over="ignore", invalid="ignore"):
+        match feature:
+            case "value" if grid.shape != (1,):
+                raise InputError("only a row has one value: use min, max or mean")
+            case "min" | "value":
+                _fold(np.minimum, data, grid, out)
+            case "max":
+                _fold(np.maximum, data, grid, out)
+            case "mean":
+                _fold(np.add, data, grid, out)
+                out /= _fold(np.add, np.ones((1, *grid.shape)), grid, np.empty((1, grid.size)))
+            case "range":
+                _fold(np.maximum, data, grid, out)
+                out -= _fold(np.minimum, data, grid, np.empty_like(out))
+            case "change":
+                first, last = _corners(grid)
+                flat = data.reshape(len(data), -1)
+                np.subtract(flat.take(last, axis=1), flat.take(first, axis=1), out=out)
+            case _:
+                for number, spans in enumerate(grid.worlds):
+                    window = data[:, *(slice(*span) for span in spans)]
+                    out[:, number] = _of_window(feature, window)
+    return out
+
+
+def _fold(operation: np.ufunc, data: Values, grid: Grid, out: Values) -> Values:
+    """Combine the values of each world, along one axis after the other."""
+    if len(grid.shape) == 1:
+        return _fold_runs(operation, data, grid.cuts[0], out)
+    rows = _fold_runs(operation, data.swapaxes(1, 2), grid.cuts[0], None).swapaxes(1, 2)
+    out[:] = _fold_runs(operation, rows, grid.cuts[1], None).reshape(out.shape)
+    return out
+
+
+def _fold_runs(operation: np.ufunc, data: Values, cuts: list[int], out: Values | None) -> Values:
+    count = len(cuts) - 1
+    if out is None:
+        out = np.empty((*data.shape[:-1], count * (count + 1) // 2))
+    if count < data.shape[-1]:
+        parts = [operation.accumulate(data[..., a:b], axis=-1)[..., -1] for a, b in pairwise(cuts)]
+        data = np.stack(parts, axis=-1)
+    done = 0
+    for start in range(count):
+        operation.accumulate(data[..., start:], axis=-1, out=out[..., done : done + count - start])
+        done += count - start
+    return out
+
+
+def _corners(grid: Grid) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The flat positions of each world's first and last sample."""
+    first = last = np.zeros(1, np.intp)
+    for cuts in grid.cuts:
+        starts, stops = np.array(cuts)[np.array(np.triu_indices(len(cuts), 1))]
+        first = np.add.outer(first * cuts[-1], starts).ravel()
+        last = np.add.outer(last * cuts[-1], stops - 1).ravel()
+    return first, last
+
+
+def _of_window(feature: Feature, window: Values) -> Values | list[float]:
+    if not isinstance(feature, str):
+        return [_call(feature, values) for values in window]
+    ordered = np.sort(window.reshape(len(window), -1), axis=1)
+    percent, count = int(feature[1:]), ordered.shape[1]
+    # Of two samples, the one nearer the median is taken. So "q20 >= a" says exactly that at least
+    # 80% of the values are >= a, and "q80 <= a" that at least 80% are <= a.
+    return ordered[:, percent * count // 100 if percent < 50 else (percent * count - 1) // 100]
+
+
+def _call(function: Callable[[Values], Any], values: Values) -> float:
+    result = function(values.copy())  # it may sort its argument in place
+    if not isinstance(result, int | float | np.bool_ | np.integer | np.floating):
+        raise InputError(
+            f"the feature {feature_name(function)} must return a number, not {brief(result)}"
+        )
+    return float(result)

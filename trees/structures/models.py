@@ -1,0 +1,179 @@
+"""A row, a series or an image as a Kripke model over given letters."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from logic import Atom, Formula, KripkeModel
+from logic.errors import InputError, TooLargeError, WrongTypeError, brief, located
+from logic.flat import FlatModel, Indices, flat_model
+from logic.formula import Modality, subformulas
+from logic.model import from_flat
+from trees.structures.arrays import AXES, attribute_names, attribute_number, instance, numbers
+from trees.structures.features import Feature, Values, feature_values, features_by_name
+from trees.structures.grid import Grid, grid_of
+from trees.structures.relations import relation_names
+from trees.structures.threshold import Threshold, passes
+
+Letters: TypeAlias = Formula | Iterable[Threshold | Atom | str]
+
+MAX_RELATED_WORLDS = 5_050
+"""Any two worlds are related, so a series of 100 samples already has 25 million edges."""
+
+
+def row_model(
+    row: Any,
+    letters: Letters,
+    *,
+    names: Iterable[str] | None = None,
+    features: Iterable[Feature] = (),
+) -> KripkeModel:
+    """A table row as a model with one world. No letter is true of a missing value (NaN).
+
+    A dict or a row of a data frame brings its own ``names``. ``V1``, ``V2``, … go by position.
+
+    >>> row_model({"age": 40, "dose": 2.5}, ["value[age] > 18", "value[dose] > 3"])
+    KripkeModel({'w0': ['value[age] > 18']}, [], 'w0')
+    """
+    if hasattr(row, "items"):
+        pairs = list(row.items())
+        row = [value for _, value in pairs]
+        names = [key for key, _ in pairs] if names is None else names
+    values = numbers(row)
+    if values.ndim != 1:
+        raise InputError(f"expected the shape {AXES[1]}, not {values.shape}")
+    true_at = _valuation(values[:, None], Grid((1,), (1,)), letters, names, features)
+    return from_flat(flat_model(1, true_at, [], [], [], []), 0, ("w0",))
+
+
+def interval_model(
+    series: ArrayLike,
+    letters: Letters,
+    *,
+    names: Iterable[str] | None = None,
+    features: Iterable[Feature] = (),
+    relations: Iterable[str] | None = None,
+    resolution: int | None = None,
+) -> KripkeModel:
+    """A series of the shape ``(channels, time)`` as a model whose worlds are its intervals.
+
+    The world ``(x, y)`` is ``series[:, x:y]``, and the initial world is the whole series.
+    ``letters`` is a list, or a formula. ``relations`` are by default that formula's, or else
+    ``["allen", "G", "parts"]``. ``features`` has the functions of your own that letters name, and
+    ``resolution`` cuts the series into at most that many segments, which intervals do not divide.
+
+    >>> from logic import holds, parse
+    >>> peak_then_dip = parse('<G>("min[V1] >= 5" & <L>"max[V1] <= 0")')
+    >>> [holds(interval_model([x], peak_then_dip), peak_then_dip) for x in ([5, 1, 0], [0, 1, 5])]
+    [True, False]
+    """
+    data = instance(series, 2)
+    relations = _relations(relations, letters, ["allen", "G", "parts"])
+    return grid_model(data, letters, names, features, relations, resolution)
+
+
+def rectangle_model(
+    image: ArrayLike,
+    letters: Letters,
+    *,
+    names: Iterable[str] | None = None,
+    features: Iterable[Feature] = (),
+    relations: Iterable[str] | None = None,
+    resolution: int | None = None,
+) -> KripkeModel:
+    """An image of the shape ``(channels, height, width)`` as a model whose worlds are rectangles.
+
+    The world ``((a, b), (x, y))`` is ``image[:, a:b, x:y]``, and the initial world is the centre
+    pixel. The options are those of ``interval_model``. Without a formula, ``relations`` are by
+    default ``["products", "rcc8", "rcc5", "=", "G", "parts"]``.
+
+    >>> from logic import holds, parse
+    >>> touches_bright = parse('<EC>"min[V1] >= 9"')
+    >>> holds(rectangle_model([[[0, 0, 9], [0, 0, 0], [0, 0, 0]]], touches_bright), touches_bright)
+    True
+    """
+    data = instance(image, 3)
+    relations = _relations(relations, letters, ["products", "rcc8", "rcc5", "=", "G", "parts"])
+    return grid_model(data, letters, names, features, relations, resolution)
+
+
+def grid_model(
+    data: Values,
+    letters: Letters,
+    names: Iterable[str] | None,
+    features: Iterable[Feature],
+    relations: Iterable[str],
+    resolution: int | None,
+) -> KripkeModel:
+    """The model of a checked series or image. It costs O(worlds²) for each relation."""
+    grid = grid_of(data.shape[1:], resolution)
+    if grid.size > MAX_RELATED_WORLDS:
+        raise TooLargeError(
+            f"{grid.size:,} worlds are too many to list their edges: the limit is "
+            f"{MAX_RELATED_WORLDS:,}. Pass resolution={64 if data.ndim == 2 else 7} or less"
+        )
+    true_at = _valuation(data, grid, letters, names, features)
+    frame = _frame(grid.segments, relation_names(relations, grid.segments))
+    worlds = tuple(spans if len(spans) > 1 else spans[0] for spans in grid.worlds)
+    return from_flat(replace(frame, letters=true_at), grid.initial, worlds)
+
+
+@lru_cache(maxsize=2)  # so the models of one data set share their edges
+def _frame(segments: tuple[int, ...], relations: tuple[str, ...]) -> FlatModel:
+    grid, ordered = Grid(segments, segments), sorted(relations)
+    edges = [np.flatnonzero(grid.related(name, np.arange(grid.size))) for name in ordered]
+    sources, targets = np.divmod(np.concatenate([np.empty(0, np.intp), *edges]), grid.size)
+    relation = np.repeat(np.arange(len(edges)), list(map(len, edges)))
+    return flat_model(grid.size, {}, ordered, relation, sources, targets)
+
+
+def _relations(given: Iterable[str] | None, letters: Letters, default: list[str]) -> Iterable[str]:
+    if given is not None:
+        return given
+    if not isinstance(letters, Formula):
+        return default
+    used = [f.relation for f in subformulas(letters) if isinstance(f, Modality)]
+    if None in used:
+        raise InputError("each <> and [] needs the name of a relation here, as in <G> or [D]")
+    return [name for name in used if name is not None]
+
+
+def _valuation(
+    data: Values,
+    grid: Grid,
+    letters: Letters,
+    names: Iterable[str] | None,
+    features: Iterable[Feature],
+) -> dict[str, Indices]:
+    """For each letter that is true somewhere, in sorted order, the worlds where it is."""
+    attributes: Sequence[str] = attribute_names(names, len(data)) + attribute_names(None, len(data))
+    true_at = {}
+    for name, letter in sorted(_thresholds(letters, features).items()):
+        with located(f"the letter {brief(name)}"):
+            channel = attribute_number(letter.attribute, attributes) % len(data)
+            [values] = feature_values(letter.feature, data[None, channel], grid)
+        if len(worlds := np.flatnonzero(passes(letter, values))):
+            true_at[name] = worlds
+    return true_at
+
+
+def _thresholds(letters: Letters, features: Iterable[Feature]) -> dict[str, Threshold]:
+    """Each test under its letter's name as the user spelt it, which is how formulas have it."""
+    if isinstance(letters, Formula):
+        letters = sorted(letters.letters)
+    if isinstance(letters, str) or not isinstance(letters, Iterable):
+        raise WrongTypeError(f"letters is a list of tests, or a formula, not {brief(letters)}")
+    own = list(features_by_name(features).values())
+    tests = {}
+    for letter in letters:
+        if isinstance(letter, Threshold):
+            tests[str(letter)] = letter
+        else:
+            test = Threshold.from_atom(letter, features=own)
+            tests[letter.name if isinstance(letter, Atom) else letter] = test
+    features_by_name(test.feature for test in tests.values())
+    return tests
