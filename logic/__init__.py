@@ -22,6 +22,8 @@ from logic.model import KripkeModel
 from logic.parser import parse
 from logic.printer import latex
 from logic.prover import countermodel, equivalent, find_model, is_satisfiable, is_valid
+from logic.rewriting import nnf, substitute
+from logic.simplification import simplify
 
 __all__ = [
     "BOTTOM",
@@ -49,7 +51,10 @@ __all__ = [
     "is_valid",
     "latex",
     "load_formulas",
+    "nnf",
     "parse",
+    "simplify",
     "subformulas",
+    "substitute",
     "truth_values",
 ]

@@ -17,7 +17,7 @@ object's address, so code that must be repeatable keeps formulas in dicts and li
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import reduce
 from typing import Any, NoReturn, Self, TypeAlias
 from weakref import WeakValueDictionary
@@ -116,7 +116,7 @@ class Formula:
     def __reduce__(self) -> tuple[object, ...]:
         # Pickle recurses, so it gets a flat list in which operands are positions.
         position = {f: i for i, f in enumerate(subformulas(self))}
-        rows = [(type(f), [position[g] for g in f._operands], _label(f)) for f in position]
+        rows = [(type(f), [position[g] for g in f._operands], other_fields(f)) for f in position]
         return _unpickle, (rows,)
 
     def __str__(self) -> str:
@@ -287,11 +287,16 @@ def subformulas(f: Formula) -> list[Formula]:
     >>> [str(g) for g in subformulas(p & Box(p))]
     ['p', '[]p', 'p & []p']
     """
+    return subformulas_outside(check_formula(f), ())
+
+
+def subformulas_outside(f: Formula, known: Container[Formula]) -> list[Formula]:
+    """Like ``subformulas``, but it does not enter the ``known`` ones."""
     done: dict[Formula, None] = {}
-    stack = [check_formula(f)]
+    stack = [] if f in known else [f]
     while stack:
         for operand in stack[-1]._operands:
-            if operand not in done:
+            if operand not in done and operand not in known:
                 stack.append(operand)
                 break
         else:
@@ -306,7 +311,7 @@ def operands(f: Formula) -> tuple[Formula, ...]:
 
 def with_operands(f: Formula, new: Iterable[Formula]) -> Formula:
     """The same connective over other operands."""
-    return _build(type(f), new, _label(f))
+    return _build(type(f), new, other_fields(f))
 
 
 def last_parents(order: Iterable[Formula]) -> dict[Formula, Formula]:
@@ -343,7 +348,7 @@ def check_name(name: object, what: str) -> str:
     return str.__str__(name)
 
 
-def _label(f: Formula) -> tuple[object, ...]:
+def other_fields(f: Formula) -> tuple[object, ...]:
     """The fields that are not operands. Constructors take them last."""
     return tuple(getattr(f, field) for field in f.__match_args__[len(f._operands) :])  # type: ignore[attr-defined]
 

@@ -1,0 +1,139 @@
+"""Simplification by laws that need no search, to one form for all orders of ``&`` and ``|``."""
+
+from hashlib import blake2b
+from typing import NamedTuple
+
+from logic.formula import (
+    BOTTOM,
+    TOP,
+    And,
+    Atom,
+    Box,
+    Constant,
+    Diamond,
+    Formula,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    conjunction,
+    disjunction,
+    operands,
+    other_fields,
+    subformulas,
+    subformulas_outside,
+    with_operands,
+)
+from logic.rewriting import negate
+
+
+def simplify(f: Formula) -> Formula:
+    """An equivalent formula that is no larger, in about linear time in the shared graph.
+
+    It removes constants, double negations, and repeated, complementary or absorbed operands, and
+    sorts the operands of ``&`` and ``|``. It does not decide validity: ``is_valid`` does.
+
+    >>> from logic import parse
+    >>> print(simplify(parse("true & (q & <>(true & ~~p)) & (r | q) & p")))
+    p & q & <>p
+    """
+    # Constants go first, so that they cannot cut a long conjunction into many short ones.
+    plain: dict[Formula, Formula] = {}
+    for g in subformulas(f):
+        plain[g] = _reduced(with_operands(g, [plain[operand] for operand in operands(g)]))
+    return _Junctions().normal_form(plain[f])
+
+
+def _reduced(f: Formula) -> Formula:
+    """The laws that look only at a connective and its operands."""
+    match f:
+        case Not(a):
+            return negate(a)
+        case And(Constant(value), a) | And(a, Constant(value)):
+            return a if value else BOTTOM
+        case Or(Constant(value), a) | Or(a, Constant(value)):
+            return TOP if value else a
+        case Implies(Constant(value), a):
+            return a if value else TOP
+        case Implies(a, Constant(value)):
+            return TOP if value else negate(a)
+        case Iff(Constant(value), a) | Iff(a, Constant(value)):
+            return a if value else negate(a)
+        case Implies(a, b) | Iff(a, b) if a is b:
+            return TOP
+        case Diamond(Constant(False) as constant) | Box(Constant(True) as constant):
+            return constant
+    return f
+
+
+class _Rank(NamedTuple):
+    """An order that depends on nothing but how a formula is written."""
+
+    modal_depth: int
+    first_letter: str
+    height: int
+    digest: bytes
+
+
+class _Junctions:
+    """Treats each maximal conjunction or disjunction as the set of its members."""
+
+    def __init__(self) -> None:
+        self._members: dict[Formula, dict[Formula, None]] = {}
+        self._ranks: dict[Formula, _Rank] = {}
+
+    def normal_form(self, f: Formula) -> Formula:
+        order = subformulas(f)
+        maximal = {a for g in order for a in operands(g) if type(a) is not type(g)} | {f}
+        normal: dict[Formula, Formula] = {}
+        for g in order:
+            if not isinstance(g, And | Or):
+                normal[g] = _reduced(with_operands(g, [normal[a] for a in operands(g)]))
+            elif g in maximal:
+                normal[g] = self._joined(type(g), [normal[a] for a in _flattened(g)])
+        return normal[f]
+
+    def _joined(self, kind: type[Formula], parts: list[Formula]) -> Formula:
+        unit, zero = (TOP, BOTTOM) if kind is And else (BOTTOM, TOP)
+        members: dict[Formula, None] = {}
+        for part in parts:
+            members |= self._members_as(kind, part)
+        members.pop(unit, None)
+        negated = (self._members_as(kind, m.operand) for m in members if isinstance(m, Not))
+        if zero in members or any(denied.keys() <= members.keys() for denied in negated):
+            return zero
+        # Absorption: a member of the other kind that shares a member with this junction goes.
+        kept = [m for m in members if members.keys().isdisjoint(self._members.get(m, {}).keys())]
+        kept.sort(key=self._rank)
+        joined = conjunction(kept) if kind is And else disjunction(kept)
+        if len(kept) > 1:
+            self._members[joined] = dict.fromkeys(kept)
+        return joined
+
+    def _members_as(self, kind: type[Formula], f: Formula) -> dict[Formula, None]:
+        return self._members[f] if type(f) is kind else {f: None}
+
+    def _rank(self, f: Formula) -> _Rank:
+        ranks = self._ranks
+        for g in subformulas_outside(f, ranks):
+            below = [ranks[a] for a in operands(g)]
+            text = ascii((type(g).__name__, other_fields(g))).encode()
+            ranks[g] = _Rank(
+                g.modal_depth,
+                g.name if isinstance(g, Atom) else below[0].first_letter if below else "",
+                1 + max((rank.height for rank in below), default=0),
+                blake2b(b"".join([text, *(r.digest for r in below)]), digest_size=16).digest(),
+            )
+        return ranks[f]
+
+
+def _flattened(f: Formula) -> list[Formula]:
+    """The distinct operands of a conjunction or disjunction, whatever its grouping."""
+    seen: dict[Formula, None] = {}
+    stack = [f]
+    while stack:
+        if (g := stack.pop()) not in seen:
+            seen[g] = None
+            if type(g) is type(f):
+                stack += operands(g)
+    return [g for g in seen if type(g) is not type(f)]
