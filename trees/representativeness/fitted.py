@@ -1,0 +1,123 @@
+"""Fitted scikit-learn trees and forests, read as threshold trees."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from logic.errors import InputError, WrongTypeError
+from trees.representativeness.passage import Certifiable, Passage
+from trees.representativeness.threshold_tree import ThresholdTree, follow, points_for
+from trees.representativeness.tree_format import LEAF, Nodes, read_features, write_nodes
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A forest or a boosted model. Its prediction depends only on the leaves that a point reaches.
+
+    The members' leaves carry no labels, since the model combines their scores itself.
+    """
+
+    model: Any
+    members: Sequence[Nodes]
+
+    def _passage(self, X: Any) -> Passage:
+        points = points_for(self.members[0], X)
+        leaves, clearances = [], np.full(len(points), np.inf, dtype=np.complex128)
+        least, closest = np.inf, "no split"
+        for number, member in enumerate(self.members):
+            passage = follow(member, points)
+            leaves += passage.leaves
+            np.minimum(clearances, passage.clearances, out=clearances)
+            if passage.margin < least:
+                least, closest = passage.margin, f"{passage.closest} of tree {number}"  # type: ignore[assignment]
+        with warnings.catch_warnings():
+            # The columns are in the model's order by now.
+            warnings.filterwarnings("ignore", "X does not have valid feature names")
+            predictions = self.model.predict(points) if len(points) else self.model.classes_[:0]
+        return Passage(points, leaves, predictions, clearances, closest)
+
+    def _document(self) -> Mapping[str, Any]:
+        return {
+            "classes": self.model.classes_.tolist(),
+            "trees": [write_nodes(member) for member in self.members],
+            "scores": [tree.tree_.value.tolist() for tree in _estimators(self.model)],
+        }
+
+
+def as_tree(model: Any) -> Certifiable:
+    """Any tree or forest that the library takes, in the form in which it can be followed."""
+    if isinstance(model, Certifiable):
+        return model
+    from sklearn import ensemble
+    from sklearn.tree import DecisionTreeClassifier
+
+    if isinstance(model, DecisionTreeClassifier):
+        return ThresholdTree.from_sklearn(model)
+    boosted = isinstance(model, ensemble.GradientBoostingClassifier)
+    if boosted and model.init not in (None, "zero"):
+        raise InputError("a boosted model with its own init= depends on more than its trees")
+    if boosted or isinstance(
+        model, ensemble.RandomForestClassifier | ensemble.ExtraTreesClassifier
+    ):
+        _check_fitted(model)
+        return Ensemble(model, [_splits(tree, model) for tree in _estimators(model)])
+    raise WrongTypeError(
+        "expected a ThresholdTree, or a fitted decision tree, random forest, extra-trees or "
+        f"gradient-boosting classifier of scikit-learn, not a {type(model).__name__}"
+    )
+
+
+def members(model: Any) -> Sequence[Nodes]:
+    """The threshold trees of a tree or a forest."""
+    tree = as_tree(model)
+    if isinstance(tree, ThresholdTree):
+        return [tree._nodes]
+    if isinstance(tree, Ensemble):
+        return tree.members
+    raise WrongTypeError(f"a {type(model).__name__} does not split on the columns of a table")
+
+
+def classifier_nodes(model: Any, features: Sequence[str] | None) -> Nodes:
+    """The nodes of a fitted ``DecisionTreeClassifier``, with the labels that it predicts."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    if not isinstance(model, DecisionTreeClassifier):
+        raise WrongTypeError(f"expected a DecisionTreeClassifier, not a {type(model).__name__}")
+    _check_fitted(model)
+    nodes = _splits(model, model)
+    names, width = (nodes.names, nodes.width) if features is None else read_features(features)
+    if width != nodes.width:
+        raise InputError(f"the tree reads {nodes.width} features, but {width} are named")
+    return replace(nodes, names=names, label=model.classes_[model.tree_.value[:, 0].argmax(axis=1)])
+
+
+def _splits(estimator: Any, model: Any) -> Nodes:
+    tree = estimator.tree_
+    names, width = read_features(getattr(model, "feature_names_in_", model.n_features_in_))
+    return Nodes(
+        feature=np.where(tree.children_left == LEAF, LEAF, tree.feature),
+        threshold=tree.threshold.copy(),
+        left=tree.children_left.copy(),
+        right=tree.children_right.copy(),
+        label=np.full(tree.node_count, None),
+        names=names,
+        width=width,
+        comparison="<=",
+        precision="float32",
+    )
+
+
+def _estimators(model: Any) -> list[Any]:
+    # Boosting keeps one tree for each stage and class.
+    found = model.estimators_
+    return found.ravel().tolist() if isinstance(found, np.ndarray) else list(found)
+
+
+def _check_fitted(model: Any) -> None:
+    if not hasattr(model, "tree_") and not hasattr(model, "estimators_"):
+        raise InputError(f"this {type(model).__name__} is not fitted: call its fit first")
+    if getattr(model, "n_outputs_", 1) != 1:
+        raise InputError("the tree predicts several outputs, but a point has one label here")

@@ -1,0 +1,134 @@
+"""Assignments that use every representative equally often, by maximum flow."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trees.representativeness.distances import Exact, distinct, exact, kd_tree, pairs_within
+from trees.representativeness.inputs import Floats, Indices
+
+_NEIGHBOURS = 4
+
+
+def shortest_assignment(X: Floats, S: Floats, p: float) -> Indices:
+    """The balanced assignment of ``X`` to ``S`` whose longest distance is least.
+
+    This is a bottleneck transportation problem, solved without listing all pairs. The radius is
+    always a lower bound. While the known pairs within it carry no full flow, the minimum cut
+    names a crowded set of points with too few places (Hall's condition). Some of them must go
+    elsewhere, and the nearest places elsewhere give new pairs and a higher bound.
+    """
+    network = _Network.of(X, S)
+    crowded, filled = np.ones(len(network.X), dtype=bool), np.zeros(len(network.S), dtype=bool)
+    pairs, distances, radius = np.empty(0, dtype=np.intp), np.empty(0), 0.0
+    while True:
+        new_pairs, new_distances, bound = _ways_out(network, crowded, filled, p)
+        radius = max(radius, bound)
+        pairs, first = np.unique(np.concatenate([pairs, new_pairs]), return_index=True)
+        distances = np.concatenate([distances, new_distances])[first]
+        flow = network.flow(*np.divmod(pairs[distances <= radius], len(network.S)))
+        if flow.assignment is not None:
+            return flow.assignment
+        crowded, filled = flow.crowded, flow.filled
+
+
+def assignment_below(X: Floats, S: Floats, bound: Exact, p: float) -> Indices | None:
+    """A balanced assignment whose distances are all exactly less than ``bound``, if any."""
+    network = _Network.of(X, S)
+    rows, partners, lengths = pairs_within(network.X, network.S, float(bound), p)
+    values, which = np.unique(lengths, return_inverse=True)
+    short = which < bisect_left(values, bound, key=exact)
+    return network.flow(rows[short], partners[short]).assignment
+
+
+@dataclass(frozen=True, eq=False)
+class _Flow:
+    """A balanced assignment, or else the source's side of a minimum cut."""
+
+    assignment: Indices | None
+    crowded: NDArray[np.bool_]
+    filled: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class _Network:
+    """The different points of both sets. Equal points are one node, with a larger capacity."""
+
+    X: Floats
+    S: Floats
+    supply: Indices
+    room: Indices
+    rows: Indices  # the rows of the full set, in the order of their nodes
+    places: Indices  # the rows of the subset, γ times each, in the order of their nodes
+
+    @staticmethod
+    def of(X: Floats, S: Floats) -> "_Network":
+        gamma = len(X) // len(S)
+        (x_first, x_node), (s_first, s_node) = distinct(X), distinct(S)
+        return _Network(
+            X[x_first],
+            S[s_first],
+            np.bincount(x_node),
+            np.bincount(s_node) * gamma,
+            np.argsort(x_node, kind="stable"),
+            np.argsort(s_node, kind="stable").repeat(gamma),
+        )
+
+    def flow(self, rows: Indices, partners: Indices) -> _Flow:
+        """The maximum flow along the given pairs, by Dinic's algorithm."""
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import breadth_first_order, maximum_flow
+
+        n, m, total = len(self.X), len(self.S), len(self.rows)
+        source, sink = n + m, n + m + 1
+        tails = np.concatenate([np.full(n, source), rows, n + np.arange(m)])
+        heads = np.concatenate([np.arange(n), n + partners, np.full(m, sink)])
+        # No pair is ever full, so no pair crosses the cut.
+        capacities = np.concatenate([self.supply, np.full(len(rows), total + 1), self.room])
+        graph = csr_array(
+            (capacities.astype(np.int32), (tails.astype(np.int32), heads.astype(np.int32))),
+            shape=(sink + 1, sink + 1),
+        )
+        result = maximum_flow(graph, source, sink)
+        reached = np.zeros(sink + 1, dtype=bool)
+        if result.flow_value < total:
+            residual = graph - result.flow > 0
+            reached[breadth_first_order(residual, source, return_predecessors=False)] = True
+            return _Flow(None, reached[:n], reached[n:source])
+        used = result.flow[:n, n:source].tocsr()
+        nodes = used.indices.repeat(used.data)
+        assignment = np.empty(total, dtype=np.intp)
+        assignment[self.rows[np.argsort(nodes, kind="stable")]] = self.places
+        return _Flow(assignment, reached[:n], reached[n:source])
+
+
+def _ways_out(
+    network: _Network, crowded: NDArray[np.bool_], filled: NDArray[np.bool_], p: float
+) -> tuple[Indices, Floats, float]:
+    """Short pairs from crowded points to unfilled places, their lengths, and a lower bound."""
+    points, places = np.flatnonzero(crowded), np.flatnonzero(~filled)
+    excess = int(network.supply[points].sum() - network.room[filled].sum())
+    gamma = max(1, len(network.X) // len(network.S))
+    out, to = _nearest(network.X[points], network.S[places], _NEIGHBOURS, p)
+    back, of = _nearest(network.S[places], network.X[points], 2 * gamma, p)
+    # The excess has to leave, and has to arrive, by pairs no shorter than these.
+    bound = max(
+        _least_for(excess, out[:, 0], network.supply[points]),
+        _least_for(excess, back[:, 0], network.room[places]),
+    )
+    m = len(network.S)
+    pairs = [points[:, None] * m + places[to], points[of] * m + places[:, None]]
+    return np.concatenate(pairs, axis=None), np.concatenate([out, back], axis=None), bound
+
+
+def _nearest(points: Floats, others: Floats, count: int, p: float) -> tuple[Floats, Indices]:
+    distances, found = kd_tree(others).query(points, k=min(count, len(others)), p=p)
+    return distances.reshape(len(points), -1), found.reshape(len(points), -1)
+
+
+def _least_for(amount: int, distances: Floats, capacities: Indices) -> float:
+    """The least distance within which the capacities add up to the amount."""
+    order = np.argsort(distances)
+    return float(distances[order[np.searchsorted(np.cumsum(capacities[order]), amount)]])

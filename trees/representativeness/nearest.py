@@ -1,0 +1,93 @@
+"""ε: how far the points of a set are from their nearest representatives."""
+
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from trees.representativeness.distances import NORMS, distinct, kd_tree
+from trees.representativeness.inputs import Floats, Indices, Sets, as_sets, choose
+
+# A query with slack e finds a point at most 1 + e times as far as the nearest.
+_SLACKS = (1e6, 3.0, 1.0, 0.0)
+_PROBES = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Coverage:
+    """How well a subset represents each class and each point of the full set."""
+
+    epsilon: float
+    """The least ε at which the subset is representative."""
+    per_class: Mapping[Hashable, float]
+    """The same for each class of the full set."""
+    worst: int
+    """The first row of the full set that is ε from its nearest representative."""
+    distances: Floats = field(repr=False)
+    """For each row of the full set, the distance to its nearest representative."""
+    representatives: Indices = field(repr=False)
+    """For each row of the full set, that row of the subset, or -1 if its class is missing."""
+
+
+def epsilon(X: Any, y: Any, S: Any, t: Any, *, norm: str = "max") -> float:
+    """The least ε such that each point of ``X`` is within ε of a point of ``S`` of its class.
+
+    It is infinite if ``S`` lacks a class. ``norm`` is ``"max"``, ``"euclidean"`` or
+    ``"manhattan"``. The value is that of ``coverage``, found without most of the search.
+
+    >>> epsilon([[0, 0], [1, 2], [5, 5]], ["a", "a", "b"], [[0, 0], [5, 5]], ["a", "b"])
+    2.0
+    """
+    p, sets = choose(norm, NORMS, "the norm"), as_sets(X, y, S, t)
+    largest = 0.0
+    for _, rows, candidates in sets.by_class():
+        if len(rows) and not len(candidates):
+            return math.inf
+        if len(rows):
+            largest = _farthest(sets.X[rows], sets.S[candidates], p, largest)
+    return largest
+
+
+def coverage(X: Any, y: Any, S: Any, t: Any, *, norm: str = "max") -> Coverage:
+    """ε with its details: per class, per point, and the worst-represented point.
+
+    >>> coverage([[0], [1], [5]], ["a", "a", "b"], [[0], [5]], ["a", "b"])
+    Coverage(epsilon=1.0, per_class={'a': 1.0, 'b': 0.0}, worst=1)
+    """
+    return cover(as_sets(X, y, S, t), choose(norm, NORMS, "the norm"))
+
+
+def cover(sets: Sets, p: float) -> Coverage:
+    """The coverage of checked sets, by one k-d tree query for each point."""
+    distances = np.full(len(sets.X), math.inf)
+    representatives = np.full(len(sets.X), -1, dtype=np.intp)
+    per_class = {}
+    for label, rows, candidates in sets.by_class():
+        if len(rows) and len(candidates):
+            # A k-d tree cannot split equal points, and would scan them all for each query.
+            candidates = candidates[distinct(sets.S[candidates])[0]]
+            distances[rows], found = kd_tree(sets.S[candidates]).query(sets.X[rows], p=p)
+            representatives[rows] = candidates[found]
+        if len(rows):
+            per_class[label] = float(distances[rows].max())
+    worst = int(distances.argmax())
+    return Coverage(float(distances[worst]), per_class, worst, distances, representatives)
+
+
+def _farthest(points: Floats, candidates: Floats, p: float, largest: float) -> float:
+    """The largest distance from a point to its nearest candidate, or ``largest`` if that is more.
+
+    A point with any candidate within the largest distance so far cannot raise it. So rough
+    queries discard most points, and exact ones on the likeliest points raise the bar for the rest.
+    """
+    tree = kd_tree(candidates[distinct(candidates)[0]])
+    for slack in _SLACKS:
+        bounds = tree.query(points, p=p, eps=slack)[0]
+        probes = np.argpartition(-bounds, min(_PROBES, len(bounds) - 1))[:_PROBES]
+        largest = max(largest, float(tree.query(points[probes], p=p)[0].max()))
+        points = points[bounds > largest]
+        if not len(points):
+            break
+    return largest

@@ -1,0 +1,195 @@
+"""Theorem 1 of Perera-Lago et al. (2024), and its extensions, for one tree and two sets.
+
+If the subset is γ-balanced at ε, and that ε is less than the margin M, then each point reaches
+its representative's leaf, and the tree has the same accuracy on both sets.
+"""
+
+import hashlib
+import json
+import math
+from collections.abc import Hashable, Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic.errors import InputError, brief, located
+from trees.representativeness.balance import BALANCES, Assignment, Imbalance, nearest_assignment
+from trees.representativeness.certificate import Certificate, stored_label
+from trees.representativeness.distances import NORMS, Exact
+from trees.representativeness.fitted import as_tree
+from trees.representativeness.inputs import (
+    FULL,
+    SUBSET,
+    Floats,
+    Indices,
+    Sets,
+    choose,
+    column_names,
+    encode,
+    in_order,
+    labelled,
+)
+from trees.representativeness.nearest import cover
+from trees.representativeness.passage import Passage
+
+MARGINS = {"subset": SUBSET, "full": FULL}
+
+
+def certify(
+    tree: Any,
+    X: Any,
+    y: Any,
+    S: Any,
+    t: Any,
+    *,
+    balance: str = "assignment",
+    margin: str = "subset",
+    norm: str = "max",
+) -> Certificate:
+    """Decide whether Theorem 1 makes a tree as accurate on ``S, t`` as on ``X, y``.
+
+    ``tree`` is a ``ThresholdTree``, a fitted scikit-learn tree or forest, or a fitted modal tree.
+    Both sets are first rounded as the tree rounds them, so the result is true of its ``predict``.
+
+    With ``balance="assignment"``, some assignment must use each representative γ times.
+    ``"unique"`` is the poster's stronger notion: each point has just one representative.
+    ``margin`` names the set on which M is taken, ``"subset"`` or ``"full"``.
+
+    >>> from trees.representativeness import Cut, ThresholdTree
+    >>> tree = ThresholdTree(Cut(0, 0.0, "a", "b"))
+    >>> certify(tree, [[-3], [-2], [2], [3]], list("aabb"), [[-2], [2]], list("ab"))
+    Certificate(holds=True, epsilon=1.0, margin=2.0, gamma=2)
+    """
+    find_balance = choose(balance, BALANCES, "the balance")
+    side, p = choose(margin, MARGINS, "the margin"), choose(norm, NORMS, "the norm")
+    subject = as_tree(tree)
+    with located(FULL):
+        full = subject._passage(X)
+    with located(SUBSET):
+        subset = subject._passage(in_order(S, column_names(X), FULL))
+        if not len(subset.points):
+            raise InputError("it is empty, so it has no accuracy to certify")
+    sets = labelled(full.points, y, subset.points, t)
+    right_in_full = _right(full, sets.y, sets.classes)
+    right_in_subset = _right(subset, sets.t, sets.classes)
+    measured = subset if side == SUBSET else full
+    M = measured.margin
+
+    covered = cover(sets, p)
+    nearest = balanced = weights = None
+    if math.isinf(covered.epsilon):
+        reason = _missing_class(sets, covered.worst)
+    else:
+        nearest = nearest_assignment(sets, covered, p)
+        weights = np.bincount(nearest.partners, minlength=len(sets.S))
+        found = find_balance(sets, nearest, p, M)
+        balanced = found if isinstance(found, Assignment) else None
+        reason = _reason(found, nearest, measured, side)
+
+    exactly = {
+        "epsilon": balanced.epsilon if balanced else math.inf,
+        "representative_epsilon": nearest.epsilon if nearest else math.inf,
+        "margin": M,
+    }
+    return Certificate(
+        holds=exactly["epsilon"] < M,
+        reason=reason,
+        epsilon=float(exactly["epsilon"]),
+        margin=float(M),
+        gamma=len(sets.X) // len(sets.S) if balanced else None,
+        assignment=balanced.partners if balanced else None,
+        full_accuracy=_share(right_in_full),
+        subset_accuracy=_share(right_in_subset),
+        gap_bound=_gap_bound(balanced, subset, M) if balanced else None,
+        representative_epsilon=float(exactly["representative_epsilon"]),
+        nearest=nearest.partners if nearest else None,
+        weights=weights,
+        weighted_accuracy=_share(right_in_subset[nearest.partners]) if nearest else None,
+        weighted_holds=exactly["representative_epsilon"] < M,
+        weighted_gap_bound=_gap_bound(nearest, subset, M) if nearest else None,
+        _options={"balance": balance, "margin": margin, "norm": norm},
+        _exact=exactly,
+        _hashes={
+            "tree": _hash_of_json(subject._document()),
+            "X": _hash_of_points(sets.X),
+            "y": _hash_of_labels(sets.y, sets.classes),
+            "S": _hash_of_points(sets.S),
+            "t": _hash_of_labels(sets.t, sets.classes),
+        },
+        _classes=sets.classes,
+        _leaves=list(_leaf_counts(sets, full, subset)),
+    )
+
+
+def _right(passage: Passage, labels: Indices, classes: tuple[Hashable, ...]) -> NDArray[np.bool_]:
+    """Which points get their own label."""
+    numbers = {label: number for number, label in enumerate(classes)}
+    with located("the tree's labels and the data's"):
+        return np.equal(encode(passage.predictions, len(labels), numbers), labels)
+
+
+def _share(flags: NDArray[np.bool_]) -> Fraction:
+    return Fraction(int(flags.sum()), len(flags))
+
+
+def _gap_bound(assignment: Assignment, subset: Passage, margin: Exact) -> Fraction:
+    """The share of the points whose representative passes within ε of a threshold.
+
+    Every other point reaches its representative's leaf. Under balance, this is the same as the
+    share of such representatives in the subset.
+    """
+    if assignment.epsilon < margin:
+        return Fraction(0)
+    return _share((subset.clearances <= assignment.longest)[assignment.partners])
+
+
+def _missing_class(sets: Sets, row: int) -> str:
+    return (
+        f"the subset is representative at no ε: it lacks the class "
+        f"{brief(sets.classes[sets.y[row]])}, first seen in row {row} of the full set"
+    )
+
+
+def _reason(
+    found: Assignment | Imbalance, nearest: Assignment, measured: Passage, side: str
+) -> str:
+    faults = [f"balance fails: {found.reason}"] if isinstance(found, Imbalance) else []
+    best, M = found if isinstance(found, Assignment) else nearest, measured.margin
+    if best.epsilon >= M:
+        faults.append(
+            f"ε < M fails by {float(best.epsilon - M):.6g}: row {best.worst} of the full set is "
+            f"{float(best.epsilon):.6g} from its representative, row {best.partners[best.worst]} "
+            f"of the subset, and row {measured.clearances.argmin()} of {side} passes "
+            f"{float(M):.6g} from {measured.closest}"
+        )
+    return "; ".join(faults) or (
+        f"the subset is balanced at ε = {float(best.epsilon):.6g}, which is less than "
+        f"M = {float(M):.6g}"
+    )
+
+
+def _leaf_counts(sets: Sets, full: Passage, subset: Passage) -> Iterator[dict[str, Any]]:
+    """For each leaf that a point reaches, how many of each class reach it from each set."""
+    for tree, (ours, theirs) in enumerate(zip(full.leaves, subset.leaves, strict=True)):
+        leaves, which = np.unique(np.concatenate([ours, theirs]), return_inverse=True)
+        counts = np.zeros((len(leaves), 2, len(sets.classes)), dtype=np.intp)
+        np.add.at(counts, (which[: len(ours)], 0, sets.y), 1)
+        np.add.at(counts, (which[len(ours) :], 1, sets.t), 1)
+        for leaf, (in_full, in_subset) in zip(leaves.tolist(), counts.tolist(), strict=True):
+            yield {"tree": tree, "leaf": leaf, "full": in_full, "subset": in_subset}
+
+
+def _hash_of_points(points: Floats) -> str:
+    return hashlib.sha256(np.ascontiguousarray(points, dtype="<f8").data).hexdigest()
+
+
+def _hash_of_labels(labels: Indices, classes: tuple[Hashable, ...]) -> str:
+    stored = [stored_label(label) for label in classes]
+    return _hash_of_json([stored[label] for label in labels.tolist()])
+
+
+def _hash_of_json(value: Any) -> str:
+    text = json.dumps(value, sort_keys=True, separators=(",", ":"), default=str)
+    return hashlib.sha256(text.encode()).hexdigest()
