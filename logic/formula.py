@@ -14,25 +14,40 @@ constant time, and a formula is a graph that may be far smaller than its text. T
 object's address, so code that must be repeatable keeps formulas in dicts and lists, never in sets.
 """
 
+# The table of nodes holds every kind, and only a key says which.
+# mypy: disable-error-code="no-any-return"
+
 from __future__ import annotations
 
 import threading
+import weakref
 from collections.abc import Container, Iterable
 from functools import reduce
-from typing import Any, NoReturn, Self, TypeAlias
-from weakref import WeakValueDictionary
+from typing import Any, ClassVar, NoReturn, Self, TypeAlias
 
 from logic.errors import InputError, WrongTypeError, brief
 
 Relation: TypeAlias = str | None
 
-# A key holds the ids of a node's operands, which the node keeps alive for as long as it is listed.
-_interned: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
+# Nodes are listed under keys that hold the ids of their operands, which they keep alive. This is
+# a WeakValueDictionary without its layer of Python, which was most of the cost of parsing.
+_interned: dict[tuple[object, ...], _Entry] = {}
 _interning = threading.RLock()
-_set = object.__setattr__
 
 # Sizes can double with each level, and exact ones on every node would take quadratic memory.
 _SIZE_CAP = 2**60
+
+
+class _Entry(weakref.ref[Any]):
+    __slots__ = ("key",)
+    key: tuple[object, ...]
+
+
+def _forget(entry: _Entry, interned: Any = _interned, lock: Any = _interning) -> None:
+    # The defaults outlive the module's globals when the interpreter shuts down.
+    with lock:
+        if interned.get(entry.key) is entry:
+            del interned[entry.key]
 
 
 class Formula:
@@ -48,12 +63,12 @@ class Formula:
     (7, 1, ['p', 'q'])
     """
 
-    __slots__ = ("__weakref__", "_operands", "_size", "modal_depth")
+    __slots__ = ("__weakref__", "_modal_depth", "_operands", "_size")
+    __match_args__: ClassVar[tuple[str, ...]] = ()
 
     _operands: tuple[Formula, ...]
     _size: int
-    modal_depth: int
-    """The greatest number of modalities that nest."""
+    _modal_depth: int
 
     def __new__(cls) -> Self:
         raise WrongTypeError("build a formula with parse(), Atom() or a connective such as And()")
@@ -62,12 +77,21 @@ class Formula:
         self, key: tuple[object, ...], operands: tuple[Formula, ...], size: int, modal_depth: int
     ) -> Self:
         """Finish a new node, and return it unless another thread listed its like first."""
-        _set(self, "_operands", operands)
-        _set(self, "_size", size if size < _SIZE_CAP else _SIZE_CAP)
-        _set(self, "modal_depth", modal_depth)
+        self._operands = operands
+        self._size = size if size < _SIZE_CAP else _SIZE_CAP
+        self._modal_depth = modal_depth
+        entry = _Entry(self, _forget)
+        entry.key = key
         with _interning:
-            node: Self = _interned.setdefault(key, self)
-        return node
+            node: Self | None = _interned.setdefault(key, entry)()
+            if node is None:
+                _interned[key] = entry
+        return self if node is None else node
+
+    @property
+    def modal_depth(self) -> int:
+        """The greatest number of modalities that nest."""
+        return self._modal_depth
 
     @property
     def size(self) -> int:
@@ -107,12 +131,6 @@ class Formula:
             "and ask holds(model, f) or is_valid(f)"
         )
 
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError("a formula is immutable")
-
-    def __delattr__(self, name: str) -> NoReturn:
-        raise AttributeError("a formula is immutable")
-
     def __reduce__(self) -> tuple[object, ...]:
         # Pickle recurses, so it gets a flat list in which operands are positions.
         position = {f: i for i, f in enumerate(subformulas(self))}
@@ -143,13 +161,19 @@ class Formula:
 class Constant(Formula):
     """``TOP`` or ``BOTTOM``."""
 
-    __slots__ = __match_args__ = ("value",)
-    value: bool
+    __slots__ = ("_value",)
+    __match_args__ = ("value",)
+    _value: bool
 
     def __new__(cls, value: bool) -> Self:
-        node = object.__new__(cls)
-        _set(node, "value", value)
-        return node._intern((cls, value), (), 1, 0)
+        self = object.__new__(cls)
+        self._value = value
+        return self._intern((cls, value), (), 1, 0)
+
+    @property
+    def value(self) -> bool:
+        """The truth value at every world."""
+        return self._value
 
 
 class Atom(Formula):
@@ -159,52 +183,68 @@ class Atom(Formula):
     p & "x <= 3"
     """
 
-    __slots__ = __match_args__ = ("name",)
-    name: str
+    __slots__ = ("_name",)
+    __match_args__ = ("name",)
+    _name: str
 
     def __new__(cls, name: str) -> Self:
         key = cls, (name := check_name(name, "a letter"))
-        node: Self | None = _interned.get(key)
-        if node is not None:
+        if (entry := _interned.get(key)) and (node := entry()) is not None:
             return node
-        node = object.__new__(cls)
-        _set(node, "name", name)
-        return node._intern(key, (), 1, 0)
+        self = object.__new__(cls)
+        self._name = name
+        return self._intern(key, (), 1, 0)
+
+    @property
+    def name(self) -> str:
+        """The letter."""
+        return self._name
 
 
 class Not(Formula):
     """``~operand``."""
 
-    __slots__ = __match_args__ = ("operand",)
-    operand: Formula
+    __slots__ = ()
+    __match_args__ = ("operand",)
 
     def __new__(cls, operand: Formula) -> Self:
         key = cls, id(operand)
-        node: Self | None = _interned.get(key)
-        if node is not None:
+        if (entry := _interned.get(key)) and (node := entry()) is not None:
             return node
-        node = object.__new__(cls)
-        _set(node, "operand", check_formula(operand))
-        return node._intern(key, (operand,), operand._size + 1, operand.modal_depth)
+        self = object.__new__(cls)
+        size = check_formula(operand)._size + 1
+        return self._intern(key, (operand,), size, operand._modal_depth)
+
+    @property
+    def operand(self) -> Formula:
+        """What is negated."""
+        return self._operands[0]
 
 
 class Binary(Formula):
     """What the connectives with two operands share."""
 
-    __slots__ = __match_args__ = ("left", "right")
-    left: Formula
-    right: Formula
+    __slots__ = ()
+    __match_args__ = ("left", "right")
 
     def __new__(cls, left: Formula, right: Formula) -> Self:
         key = cls, id(left), id(right)
-        node: Self | None = _interned.get(key)
-        if node is not None:
+        if (entry := _interned.get(key)) and (node := entry()) is not None:
             return node
-        node = object.__new__(cls)
-        _set(node, "left", check_formula(left))
-        _set(node, "right", check_formula(right))
-        depth = max(left.modal_depth, right.modal_depth)
-        return node._intern(key, (left, right), left._size + right._size + 1, depth)
+        self = object.__new__(cls)
+        size = check_formula(left)._size + check_formula(right)._size + 1
+        deeper = left if left._modal_depth > right._modal_depth else right
+        return self._intern(key, (left, right), size, deeper._modal_depth)
+
+    @property
+    def left(self) -> Formula:
+        """The first operand."""
+        return self._operands[0]
+
+    @property
+    def right(self) -> Formula:
+        """The second operand."""
+        return self._operands[1]
 
 
 class And(Binary):
@@ -234,21 +274,30 @@ class Iff(Binary):
 class Modality(Formula):
     """What ``Diamond`` and ``Box`` share. The relation ``None`` is a relation of its own."""
 
-    __slots__ = __match_args__ = ("operand", "relation")
-    operand: Formula
-    relation: Relation
+    __slots__ = ("_relation",)
+    __match_args__ = ("operand", "relation")
+    _relation: Relation
 
     def __new__(cls, operand: Formula, relation: Relation = None) -> Self:
-        if relation is not None:
+        if relation is not None and not (type(relation) is str and relation.isascii()):
             relation = check_name(relation, "a relation")
         key = cls, id(operand), relation
-        node: Self | None = _interned.get(key)
-        if node is not None:
+        if (entry := _interned.get(key)) and (node := entry()) is not None:
             return node
-        node = object.__new__(cls)
-        _set(node, "operand", check_formula(operand))
-        _set(node, "relation", relation)
-        return node._intern(key, (operand,), operand._size + 1, operand.modal_depth + 1)
+        self = object.__new__(cls)
+        self._relation = relation
+        size = check_formula(operand)._size + 1
+        return self._intern(key, (operand,), size, operand._modal_depth + 1)
+
+    @property
+    def operand(self) -> Formula:
+        """What is asked of the successors."""
+        return self._operands[0]
+
+    @property
+    def relation(self) -> Relation:
+        """The relation's name, or ``None``."""
+        return self._relation
 
 
 class Diamond(Modality):
@@ -350,12 +399,11 @@ def check_name(name: object, what: str) -> str:
 
 def other_fields(f: Formula) -> tuple[object, ...]:
     """The fields that are not operands. Constructors take them last."""
-    return tuple(getattr(f, field) for field in f.__match_args__[len(f._operands) :])  # type: ignore[attr-defined]
+    return tuple(getattr(f, field) for field in f.__match_args__[len(f._operands) :])
 
 
 def _build(kind: Any, operands: Iterable[Formula], label: tuple[object, ...]) -> Formula:
-    built: Formula = kind(*operands, *label)
-    return built
+    return kind(*operands, *label)
 
 
 def _unpickle(rows: list[tuple[type, list[int], tuple[object, ...]]]) -> Formula:

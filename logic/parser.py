@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -13,7 +12,15 @@ from logic.printer import BINDING, GROUPS_LEFT
 
 # What a token means: its role, and the formula or the constructor that goes with it.
 Meaning: TypeAlias = tuple[int, Any]
-OPERAND, PREFIX, INFIX, OPEN, CLOSE, END = range(6)
+OPERAND, PREFIX, OPEN, INFIX, CLOSE, END = range(6)  # those before INFIX start a formula
+
+_TIGHTEST = max(BINDING.values()) + 1
+_COMPLETES = {None: 1} | {kind: n + (kind not in GROUPS_LEFT) for kind, n in BINDING.items()}
+
+
+def prefix(connective: type[Formula], relation: str | None = None) -> Meaning:
+    """The meaning of a unary connective."""
+    return PREFIX, (_TIGHTEST, connective, relation)
 
 
 def spelled(spellings: str, role: int, value: object = None) -> dict[str, Meaning]:
@@ -24,9 +31,9 @@ def spelled(spellings: str, role: int, value: object = None) -> dict[str, Meanin
 VOCABULARY: Mapping[str, Meaning] = {
     **spelled("true ⊤", OPERAND, TOP),
     **spelled("false ⊥", OPERAND, BOTTOM),
-    **spelled("~ ¬", PREFIX, Not),
-    **spelled("<> ◇ ◊", PREFIX, Diamond),
-    **spelled("[] □", PREFIX, Box),
+    **spelled("~ ¬", *prefix(Not)),
+    **spelled("<> ◇ ◊", *prefix(Diamond)),
+    **spelled("[] □", *prefix(Box)),
     **spelled("& ∧", INFIX, And),
     **spelled("| ∨", INFIX, Or),
     **spelled("-> →", INFIX, Implies),
@@ -76,8 +83,9 @@ def parse_with(vocabulary: Mapping[str, Meaning], text: str, *, line: int | None
     """Read a formula in some vocabulary. ``line`` is where the text starts, if in a file."""
     tokens = [*_TOKEN.findall(text), ""]
     meanings = dict(vocabulary)
-    # What waits for an operand: (binding, constructor), or (0, position) for an open bracket.
-    waiting: list[tuple[int, Any]] = [(0, None)]
+    # What waits for an operand: (binding, connective, left operand or relation).
+    # An open bracket binds least, and has its position in place of a connective.
+    waiting: list[tuple[int, Any, Any]] = [(0, None, None)]
     formula: Formula | None = None  # the operand just read, if the last token ended one
 
     def fail(position: int, cause: str) -> ParseError:
@@ -85,51 +93,55 @@ def parse_with(vocabulary: Mapping[str, Meaning], text: str, *, line: int | None
         return _error(text, match.start() if match else len(text.rstrip()), cause, line)
 
     for position, token in enumerate(tokens):
-        meaning = meanings.get(token)
-        if meaning is None:
+        if token == "(" and formula is None:  # the commonest token by far
+            waiting.append((0, position, None))
+            continue
+        try:
+            role, value = meanings[token]
+        except KeyError:
             try:
-                meaning = meanings[token] = _meaning(token)
+                role, value = meanings[token] = _meaning(token)
             except InputError as error:
                 raise fail(position, str(error)) from None
-        role, value = meaning
         if formula is None:
-            if role == OPEN:
-                waiting.append((0, position))
-            elif role == OPERAND:
+            if role == OPERAND:
                 formula = value
             elif role == PREFIX:
-                waiting.append((_TIGHTEST, value))
+                waiting.append(value)
+            elif role == OPEN:
+                waiting.append((0, position, None))
             else:
                 found = brief(token) if token else "the end"
                 raise fail(position, f"expected a formula, found {found}")
-        elif role == INFIX:
-            binding = BINDING[value]
-            while waiting[-1][0] >= binding + (value not in GROUPS_LEFT):
-                formula = waiting.pop()[1](formula)
-            waiting.append((binding, partial(value, formula)))
-            formula = None
-        elif role in (CLOSE, END):
-            while (top := waiting.pop())[0]:
-                formula = top[1](formula)
-            if role == CLOSE and not waiting:
-                raise fail(position, "this bracket closes nothing")
-            if role == END and waiting:
-                raise fail(top[1], "this bracket is never closed")
-        else:
+            continue
+        if role < INFIX:
             raise fail(position, f"expected &, |, -> or <->, found {brief(token)}")
+        # All that binds at least this tightly has its operand now.
+        complete = _COMPLETES[value]
+        while waiting[-1][0] >= complete:
+            binding, connective, other = waiting.pop()
+            if binding < _TIGHTEST:
+                formula = connective(other, formula)
+            else:
+                formula = connective(formula) if other is None else connective(formula, other)
+        if role == INFIX:
+            waiting.append((BINDING[value], value, formula))
+            formula = None
+            continue
+        opened_at = waiting.pop()[1]
+        if role == CLOSE and not waiting:
+            raise fail(position, "this bracket closes nothing")
+        if role == END and waiting:
+            raise fail(opened_at, "this bracket is never closed")
     assert formula is not None
     return formula
 
 
-_TIGHTEST = max(BINDING.values()) + 1
-_MODALITIES: Mapping[str, Callable[..., Formula]] = {"<": Diamond, "⟨": Diamond, "[": Box}
-
-
 def _meaning(token: str) -> Meaning:
     """The meaning of a token that holds a name."""
-    if len(token) > 1 and token[0] in _MODALITIES:
+    if len(token) > 1 and token[0] in "<⟨[":
         inside = token[1:-1].strip()
-        return PREFIX, partial(_MODALITIES[token[0]], relation=_name(inside) if inside else None)
+        return prefix(Box if token[0] == "[" else Diamond, _name(inside) if inside else None)
     return OPERAND, Atom(_name(token))
 
 

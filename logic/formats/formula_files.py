@@ -5,12 +5,12 @@ import re
 from logic.errors import InputError, brief
 from logic.formats.text import PathLike, reading
 from logic.formula import And, Box, Diamond, Formula, Or
-from logic.parser import INFIX, PREFIX, VOCABULARY, parse_with, spelled
+from logic.parser import INFIX, VOCABULARY, parse_with, prefix, spelled
 
 _LWB = {
     **VOCABULARY,
-    **spelled("box", PREFIX, Box),
-    **spelled("dia", PREFIX, Diamond),
+    **spelled("box", *prefix(Box)),
+    **spelled("dia", *prefix(Diamond)),
     **spelled("v", INFIX, Or),
 }
 _INTOHYLO = {**_LWB, **spelled("^", INFIX, And)}
