@@ -1,0 +1,7 @@
+"""Trees made from formulas, and all the trees of a size."""
+
+from trees.construction.enumeration import all_trees
+from trees.construction.propositional import propositional_tree
+from trees.construction.witness import witness_tree
+
+__all__ = ["all_trees", "propositional_tree", "witness_tree"]

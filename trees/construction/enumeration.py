@@ -1,0 +1,124 @@
+"""Every legal tree of a size: each shape, with each choice of back-edges and of decisions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count, product
+from numbers import Integral
+
+from logic.errors import InputError, WrongTypeError, brief
+from logic.formula import BOTTOM, TOP, Atom, Box, Diamond, Formula, Not, atoms
+from logic.limits import check_limit
+from trees import conditions
+from trees.decisions import must_point_above, negation
+from trees.family import MODAL, Family, check_family
+from trees.skeleton import Skeleton
+from trees.tree import ModalTree, from_skeleton
+
+MAX_SPLITS = 1_000
+
+# These look at no decision, so one check serves every choice of decisions.
+_ON_BACK_EDGES = (
+    conditions.back_edges_point_to_ancestors,
+    conditions.back_edges_have_distinct_targets,
+    conditions.back_edges_nest,
+    conditions.no_back_edges,
+)
+
+
+def all_trees(
+    splits: int, letters: str | Iterable[str | Atom], *, family: Family = MODAL
+) -> Iterator[ModalTree]:
+    """Each legal tree with exactly ``splits`` nodes that are not leaves, once.
+
+    ``letters`` is a list, or a text such as ``"p q"``. The only relation is the unnamed one. The
+    leaves have the classes 0, 1, … from left to right. The paper's five conditions prune the search
+    where the family has them, and any other condition filters what is left.
+
+    >>> [sum(1 for _ in all_trees(n, ["p"])) for n in range(4)]
+    [1, 6, 48, 1032]
+    """
+    if not isinstance(splits, Integral) or isinstance(splits, bool):
+        raise WrongTypeError(f"the number of splits is an integer, not {brief(splits)}")
+    if splits < 0:
+        raise InputError(f"a tree has 0 or more splits, not {splits}")
+    check_limit(splits, MAX_SPLITS, "splits in enumerated trees")
+    return _trees(splits, _edge_pairs(letters, check_family(family)), family)
+
+
+def _trees(
+    splits: int, pairs: Sequence[tuple[Formula, Formula]], family: Family
+) -> Iterator[ModalTree]:
+    others = [c for c in family.conditions if c not in (*conditions.CONDITIONS, *_ON_BACK_EDGES)]
+    for shape in _shapes(splits):
+        for frame in _with_back_edges(shape, family):
+            for tree in _with_decisions(frame, pairs, family):
+                if not any(True for condition in others for _ in condition(tree)):
+                    yield from_skeleton(tree, family)
+
+
+def _edge_pairs(
+    letters: str | Iterable[str | Atom], family: Family
+) -> list[tuple[Formula, Formula]]:
+    """What the left and the right edge out of a node can carry."""
+    if not isinstance(letters, Iterable):
+        raise WrongTypeError(f"expected a list of letters, not {brief(letters)}")
+    given = atoms(letters) if isinstance(letters, str) else letters
+    positive = dict.fromkeys(p if isinstance(p, Atom) else Atom(p) for p in given)
+    ordered = sorted(positive, key=lambda p: p.name)
+    decisions = [*ordered, *map(Not, ordered), Diamond(TOP), Box(BOTTOM), TOP, BOTTOM]
+    allowed = list(filter(family.decisions, decisions))
+    if conditions.siblings_negate_each_other in family.conditions:
+        return [(d, negation(d)) for d in allowed if family.decisions(negation(d))]
+    return list(product(allowed, repeat=2))
+
+
+def _shapes(splits: int) -> Iterator[Skeleton]:
+    """Each full binary tree, with no back-edges and ``true`` on every edge."""
+    size = 2 * splits + 1
+    names = [f"n{node}" for node in range(size)]
+    # A start of a tree in preorder: the nodes' parents, and the parents of the nodes still owed.
+    stack: list[tuple[tuple[int, ...], tuple[int, ...]]] = [((), (-1,))]
+    while stack:
+        parents, owed = stack.pop()
+        if owed:
+            node, longer = len(parents), (*parents, owed[-1])
+            stack.append((longer, owed[:-1]))
+            if node + len(owed) < size:
+                stack.append((longer, (*owed[:-1], node, node)))
+        elif len(parents) == size:
+            inner, classes = set(parents), count()
+            labels = [None if node in inner else next(classes) for node in range(size)]
+            yield Skeleton(names, list(parents), [TOP] * size, list(range(size)), labels)
+
+
+def _with_back_edges(shape: Skeleton, family: Family) -> Iterator[Skeleton]:
+    """The shape with each choice of back-edges that conditions 1 to 3 allow."""
+    checks = [condition for condition in family.conditions if condition in _ON_BACK_EDGES]
+    targets: list[Sequence[int]] = [[node] for node in range(len(shape))]
+    internal = shape.splits[1:]
+    for node in () if conditions.no_back_edges in checks else internal:
+        upward = conditions.back_edges_point_to_ancestors in checks
+        targets[node] = shape.branch(node)[:0:-1] if upward else internal
+    for back in product(*targets):
+        frame = replace(shape, back=list(back))
+        if not any(True for condition in checks for _ in condition(frame)):
+            yield frame
+
+
+def _with_decisions(
+    frame: Skeleton, pairs: Sequence[tuple[Formula, Formula]], family: Family
+) -> Iterator[Skeleton]:
+    """The frame with each choice of decisions that conditions 4 and 5 allow."""
+    bound = conditions.false_edges_point_back in family.conditions
+
+    def fits(decision: Formula, node: int) -> bool:
+        loops = not frame.is_leaf(node) and frame.back[node] == node
+        return not (bound and loops and must_point_above(decision))
+
+    children = list(map(frame.children, frame.splits))
+    choices = [[pair for pair in pairs if all(map(fits, pair, nodes))] for nodes in children]
+    for choice in product(*choices):
+        decision = list(frame.decision)
+        for (left, right), pair in zip(children, choice, strict=True):
+            decision[left], decision[right] = pair
+        yield Skeleton(frame.names, frame.parent, decision, frame.back, frame.label)
