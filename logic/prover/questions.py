@@ -1,45 +1,89 @@
-"""What can be asked of the prover. Each question is one of satisfiability."""
+"""What can be asked of the prover. Each question comes down to satisfiability.
 
-from logic.formula import Formula, Iff, Not, check_formula
+Every call builds its own graph and solvers and frees them, so calls share nothing.
+"""
+
+from logic.formula import Formula, Iff, check_formula
 from logic.model import KripkeModel
+from logic.prover import unfolding
+from logic.prover.conversion import convert
 from logic.prover.deadline import Deadline
-from logic.prover.graph import Graph, convert
+from logic.prover.graph import Graph
 from logic.prover.search import search
-
-
-def is_satisfiable(f: Formula, *, timeout: float | None = None) -> bool:
-    """Whether the formula holds in some model."""
-    graph, deadline = Graph(), Deadline(timeout)
-    return search(graph, convert(graph, check_formula(f), deadline), deadline) is not None
+from logic.prover.shrinking import shrink
 
 
 def is_valid(f: Formula, *, timeout: float | None = None) -> bool:
-    """Whether the formula holds in every model."""
-    return not is_satisfiable(Not(f), timeout=timeout)
+    """Whether the formula is true at every world of every model.
+
+    Like each of the prover's functions, it raises ``Undecided`` after ``timeout`` seconds.
+
+    >>> from logic import parse
+    >>> is_valid(parse("[](p -> q) -> []p -> []q")), is_valid(parse("[]p -> p"))
+    (True, False)
+    """
+    return not _can_be(False, f, Deadline(timeout))
+
+
+def is_satisfiable(f: Formula, *, timeout: float | None = None) -> bool:
+    """Whether the formula is true at some world of some model.
+
+    >>> from logic import parse
+    >>> is_satisfiable(parse("<>p & []~p")), is_satisfiable(parse("<R>p & []~p"))
+    (False, True)
+    """
+    return _can_be(True, f, Deadline(timeout))
 
 
 def equivalent(f: Formula, g: Formula, *, timeout: float | None = None) -> bool:
-    """Whether two formulas hold in the same models."""
+    """Whether two formulas are true at the same worlds of every model.
+
+    >>> from logic import parse
+    >>> equivalent(parse("<>(p | q)"), parse("<>p | <>q"))
+    True
+    """
     return is_valid(Iff(f, g), timeout=timeout)
 
 
 def find_model(f: Formula, *, timeout: float | None = None) -> KripkeModel | None:
-    """A model in which the formula holds, or ``None``."""
-    graph, deadline = Graph(), Deadline(timeout)
-    root = search(graph, convert(graph, check_formula(f), deadline), deadline)
-    if root is None:
-        return None
-    order, names, edges = [root], {id(root): "w0"}, []
-    for world in order:
-        for relation, successor in world.successors:
-            if id(successor) not in names:
-                names[id(successor)] = f"w{len(order)}"
-                order.append(successor)
-            edges.append((names[id(world)], names[id(successor)], relation))
-    worlds = {names[id(w)]: [graph.letters[p] for p in w.letters] for w in order}
-    return KripkeModel(worlds, edges, "w0")
+    """A small model in which the formula holds, or ``None`` if it is unsatisfiable.
+
+    A model of more than 250,000 worlds is refused with a ``LogicError``.
+
+    >>> from logic import parse
+    >>> find_model(parse("~p & <>(p & []false)"))
+    KripkeModel({'w0': [], 'w1': ['p']}, [('w0', 'w1')], 'w0')
+    """
+    return _model_making(True, f, Deadline(timeout))
 
 
 def countermodel(f: Formula, *, timeout: float | None = None) -> KripkeModel | None:
-    """A model in which the formula is false, or ``None``."""
-    return find_model(Not(f), timeout=timeout)
+    """A small model in which the formula is false, or ``None`` if it is valid.
+
+    A model of more than 250,000 worlds is refused with a ``LogicError``.
+
+    >>> from logic import parse
+    >>> countermodel(parse("[]p -> p"))
+    KripkeModel({'w0': []}, [], 'w0')
+    """
+    return _model_making(False, f, Deadline(timeout))
+
+
+def _goal(value: bool, f: Formula, deadline: Deadline) -> tuple[Graph, int]:
+    graph = Graph()
+    literal = convert(graph, check_formula(f), deadline)
+    return graph, literal if value else -literal
+
+
+def _can_be(value: bool, f: Formula, deadline: Deadline) -> bool:
+    graph, goal = _goal(value, f, deadline)
+    return search(graph, goal, deadline) is not None
+
+
+def _model_making(value: bool, f: Formula, deadline: Deadline) -> KripkeModel | None:
+    graph, goal = _goal(value, f, deadline)
+    world = search(graph, goal, deadline, unfolding.MAX_MODEL_WORLDS)
+    if world is None:
+        return None
+    sketch = shrink(graph, goal, unfolding.unfold(graph, world, deadline), deadline)
+    return unfolding.to_model(graph, sketch, deadline)

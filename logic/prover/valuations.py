@@ -1,0 +1,65 @@
+"""Everything about boxes over a few letters, told to the solver at once.
+
+If the body of ``[]a`` is propositional, the box only says that no successor has a valuation that
+makes ``a`` false. With k letters, 2^k variables for "some successor has this valuation" capture
+exactly how such boxes and diamonds interact, where the search would learn it lemma by lemma.
+"""
+
+from logic.formula import Relation
+from logic.prover.evaluation import evaluate
+from logic.prover.level import Level
+
+MAX_LETTERS = 14
+# Bounds on valuations × subformulas: in all, and for each lemma that the search has had to learn.
+MAX_CELLS = 2**24
+CELLS_PER_LEMMA = 2**16
+
+
+class Valuations:
+    """The variables for one level's valuations, and the codes that are tied to them so far."""
+
+    def __init__(self, level: Level) -> None:
+        self._level = level
+        self._tables: dict[tuple[object, ...], tuple[int, set[int]]] = {}
+
+    def extend(self, lemmas: int) -> None:
+        """Tie the level's boxes and diamonds of depth 1 to valuations, where that is affordable."""
+        graph = self._level.graph
+        shallow: dict[Relation, dict[int, int]] = {}
+        for code, literal in self._level.modal.items():
+            if graph.depths[abs(literal)] == 1:
+                relation, body = graph.boxes[abs(literal)]
+                shallow.setdefault(relation, {})[code] = body
+        budget = min(MAX_CELLS, lemmas * CELLS_PER_LEMMA)
+        for relation, bodies in shallow.items():
+            nodes = graph.below(bodies.values(), self._level.deadline)
+            letters = [node for node in nodes if node in graph.letters]
+            if len(letters) <= MAX_LETTERS and (cells := len(nodes) << len(letters)) <= budget:
+                budget -= cells
+                self._tie(relation, bodies, nodes, letters)
+
+    def _tie(
+        self, relation: Relation, bodies: dict[int, int], nodes: list[int], letters: list[int]
+    ) -> None:
+        level, size = self._level, 1 << len(letters)
+        if (key := (relation, *letters)) not in self._tables:
+            self._tables[key] = level.variables + 1, set()
+            level.variables += size
+        first, tied = self._tables[key]
+        columns = {
+            letter: int(("1" * 2**i + "0" * 2**i) * (size >> i + 1), 2)
+            for i, letter in enumerate(letters)
+        }
+        truth = evaluate(level.graph, nodes, size, columns)
+        for code, body in bodies.items():
+            if code in tied:
+                continue
+            level.deadline.check()
+            tied.add(code)
+            bits = reversed(f"{truth[-body]:b}")
+            against = [variable for variable, bit in enumerate(bits, first) if bit == "1"]
+            if code > 0:
+                for variable in against:
+                    level.solver.add((-code, -variable))
+            else:
+                level.solver.add((-code, *against))
