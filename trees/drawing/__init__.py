@@ -1,1 +1,5 @@
-"""Pictures of trees and of experiments."""
+"""Pictures of trees, and the figures that matplotlib draws."""
+
+from trees.drawing.pictures import draw_tree
+
+__all__ = ["draw_tree"]

@@ -1,0 +1,141 @@
+"""Pictures of Kripke models."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from logic.bisimulation import bisimulation_classes
+from logic.checker import label
+from logic.drawing.diagram import FILLS, WHITE, Diagram, Edge, Node, Note
+from logic.drawing.excerpt import Excerpt, excerpt
+from logic.drawing.picture import Picture, check_shown
+from logic.drawing.placing import place_model
+from logic.drawing.words import formula_words, joined, listing, name_words, prose, terminal_name
+from logic.errors import InputError
+from logic.formula import Formula, Relation
+from logic.model import KripkeModel, flat_of, world_names
+
+SHOWN_WORLDS = 40
+_DRAWN_NAMES, _PRINTED_LETTERS = 6, 40
+
+
+class _Colouring(NamedTuple):
+    """A fill and its meaning in words for each world shown, and the legend."""
+
+    fills: Sequence[str]
+    meanings: Sequence[str]
+    notes: Sequence[Note]
+
+
+def draw_model(
+    model: KripkeModel,
+    *,
+    formula: Formula | None = None,
+    classes: bool = False,
+    limit: int = SHOWN_WORLDS,
+) -> Picture:
+    """A picture of a model, in which an arrow from nowhere marks the initial world.
+
+    ``formula`` colours the worlds where it is true, and ``classes`` colours bisimilar worlds
+    alike. Of a larger model, the picture has the ``limit`` worlds nearest to the initial one.
+
+    >>> from logic import parse
+    >>> m = KripkeModel({"a": [], "b": ["p", "q"]}, [("a", "b"), ("a", "a", "R")], "a")
+    >>> print(draw_model(m, formula=parse("<>p")))
+    > a  true   {}      -> b  -R-> a
+      b  false  {p, q}
+    """
+    if formula is not None and classes:
+        raise InputError("colour either a formula's worlds or the bisimulation classes, not both")
+    part = excerpt(model, check_shown(limit))
+    if formula is not None:
+        colouring = _by_truth(model, part, formula)
+    elif classes:
+        colouring = _by_class(model, part)
+    else:
+        colouring = _Colouring([WHITE] * len(part.names), [""] * len(part.names), [])
+    return Picture(_text(part, colouring), _diagram(part, colouring), place_model)
+
+
+def _by_truth(model: KripkeModel, part: Excerpt, f: Formula) -> _Colouring:
+    truth = label(flat_of(model), f)[part.numbers].tolist()
+    return _Colouring(
+        [FILLS[0] if true else WHITE for true in truth],
+        ["true" if true else "false" for true in truth],
+        [Note(joined([formula_words(f), prose(" is true")]), FILLS[0])],
+    )
+
+
+def _by_class(model: KripkeModel, part: Excerpt) -> _Colouring:
+    names = world_names(model)
+    place = {names[number]: i for i, number in enumerate(part.numbers)}
+    shared = ([place[w] for w in block if w in place] for block in bisimulation_classes(model))
+    blocks = sorted(sorted(block) for block in shared if block)
+    # When colours run short they go to the classes that have several worlds here.
+    coloured = blocks if len(blocks) <= len(FILLS) else [b for b in blocks if len(b) > 1]
+    fills, meanings, notes = [WHITE] * len(place), [""] * len(place), []
+    for number, block in enumerate(blocks, 1):
+        for world in block:
+            meanings[world] = f"class {number}"
+    for number, block in enumerate(coloured):
+        for world in block:
+            fills[world] = FILLS[number % len(FILLS)]
+    if len(coloured) > len(FILLS):
+        for block in coloured:
+            members = joined((name_words(part.names[world]) for world in block), " ~ ")
+            notes.append(Note(members, fills[block[0]]))
+    else:
+        notes.append(Note(prose("worlds of one colour are bisimilar")))
+    if coloured is not blocks:
+        notes.append(Note(prose("a white world is bisimilar to no other here")))
+    return _Colouring(fills, meanings, notes)
+
+
+def _diagram(part: Excerpt, colouring: _Colouring) -> Diagram:
+    # Where any world has letters all get a second line, so that they are of one height.
+    nodes = [
+        Node(
+            name_words(name),
+            listing(letters, _DRAWN_NAMES) if any(part.letters) else None,
+            fill=fill,
+            partial=left_out > 0,
+        )
+        for name, letters, fill, left_out in zip(
+            part.names, part.letters, colouring.fills, part.left_out, strict=True
+        )
+    ]
+    edges, named = [Edge(None, 0)], defaultdict(list)
+    for source, target, relation in part.edges:
+        if relation is None:
+            edges.append(Edge(source, target))
+        else:
+            named[source, target].append(relation)
+    edges += [Edge(*ends, listing(names, _DRAWN_NAMES)) for ends, names in named.items()]
+    remarks = [Note(prose(f"{part.remark}; dotted worlds have more"))] if part.remark else []
+    return Diagram(nodes, edges, [*colouring.notes, *remarks])
+
+
+def _text(part: Excerpt, colouring: _Colouring) -> str:
+    from rich.cells import cell_len
+
+    names = list(map(terminal_name, part.names))
+    letters = [f"{{{listing(true, _PRINTED_LETTERS).plain}}}" for true in part.letters]
+    lines = ["> ", *["  "] * (len(names) - 1)]
+    for column in filter(any, (names, colouring.meanings, letters)):
+        widest = min(max(map(cell_len, column)), 40)
+        for row, cell in enumerate(column):
+            lines[row] += cell + " " * (widest - cell_len(cell)) + "  "
+    rows = zip(lines, _successors(part, names), strict=True)
+    return "\n".join([*((a + b).rstrip() for a, b in rows), *filter(None, [part.remark])])
+
+
+def _successors(part: Excerpt, names: Sequence[str]) -> Iterator[str]:
+    targets: list[dict[Relation, list[str]]] = [defaultdict(list) for _ in names]
+    for source, target, relation in part.edges:
+        targets[source][relation].append(names[target])
+    for by_relation, left_out in zip(targets, part.left_out, strict=True):
+        groups = [
+            f"{'' if relation is None else '-' + terminal_name(relation)}-> {', '.join(worlds)}"
+            for relation, worlds in by_relation.items()
+        ]
+        yield "  ".join(groups + [f"(+{left_out:,} not shown)"] * (left_out > 0))

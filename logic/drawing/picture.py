@@ -1,0 +1,85 @@
+"""A picture, in each of its formats."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from logic.drawing.diagram import Diagram
+from logic.drawing.dot import dot
+from logic.drawing.png import png
+from logic.drawing.scene import Scene
+from logic.drawing.svg import svg
+from logic.drawing.tikz import tikz
+from logic.errors import InputError, TooLargeError, WrongTypeError, brief, located
+from logic.formats.text import PathLike, as_path, writing
+
+SUFFIXES = {
+    ".svg": "svg",
+    ".png": "png",
+    ".tex": "tikz",
+    ".tikz": "tikz",
+    ".dot": "dot",
+    ".gv": "dot",
+    ".txt": "text",
+}
+
+
+class Picture:
+    """What ``draw_model`` and ``draw_tree`` return. A notebook shows it, and so does ``print``."""
+
+    def __init__(self, text: str, diagram: Diagram, place: Callable[[Diagram], Scene]) -> None:
+        self._text, self._diagram, self._place = text, diagram, place
+
+    def to_svg(self) -> str:
+        """An ``<svg>`` element, to save as a file or to put in a web page."""
+        return svg(self._scene)
+
+    def to_tikz(self) -> str:
+        """A ``tikzpicture``, for a document that loads ``amsmath``, ``amssymb`` and ``tikz``."""
+        return tikz(self._scene)
+
+    def to_dot(self) -> str:
+        """A graph for Graphviz."""
+        return dot(self._diagram)
+
+    def save(self, path: PathLike) -> None:
+        """Write a ``.svg``, ``.png``, ``.tex``, ``.dot`` or ``.txt`` file, whole or not at all."""
+        with located(file := as_path(path)):
+            if file.suffix.lower() not in SUFFIXES:
+                raise InputError(f"the name of a picture ends in one of {', '.join(SUFFIXES)}")
+            kind = SUFFIXES[file.suffix.lower()]
+            content = png(self._scene) if kind == "png" else as_text(self, kind).encode()
+        with writing(file) as stream:
+            stream.write(content)
+
+    def __str__(self) -> str:
+        return self._text
+
+    __repr__ = __str__
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.to_svg()
+        except TooLargeError:
+            return None
+
+    @cached_property
+    def _scene(self) -> Scene:
+        try:
+            return self._place(self._diagram)
+        except TooLargeError as error:
+            raise TooLargeError(f"{error}; show fewer, or write DOT for Graphviz") from None
+
+
+def as_text(picture: Picture, kind: str) -> str:
+    """The content of a file of the kind ``svg``, ``tikz``, ``dot`` or ``text``."""
+    writers = {"svg": picture.to_svg, "tikz": picture.to_tikz, "dot": picture.to_dot}
+    return f"{picture}\n" if kind == "text" else writers[kind]()
+
+
+def check_shown(limit: object) -> int:
+    """The most nodes or worlds to show, if the value is such a number."""
+    if not isinstance(limit, int) or isinstance(limit, bool):
+        raise WrongTypeError(f"limit is a whole number, not {brief(limit)}")
+    if limit < 1:
+        raise InputError(f"limit must be at least 1, not {limit}")
+    return limit

@@ -1,0 +1,185 @@
+"""Where the worlds of a model go. A few layouts are routed, and the least cluttered one wins."""
+
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, combinations, pairwise
+from statistics import fmean
+from typing import TypeAlias
+
+import numpy as np
+
+from logic.drawing.diagram import Diagram, Edge
+from logic.drawing.routing import Canvas, label_size
+from logic.drawing.scene import Scene, frame_of
+from logic.limits import check_limit
+
+MAX_PLACED_WORLDS, MAX_PLACED_EDGES = 200, 1_000
+_GAP = 46
+
+Neighbours: TypeAlias = Sequence[Sequence[int]]
+
+
+def place_model(diagram: Diagram) -> Scene:
+    """Lay out a graph whose node 0 is the initial world."""
+    check_limit(len(diagram.nodes), MAX_PLACED_WORLDS, "worlds in one picture")
+    check_limit(len(diagram.edges), MAX_PLACED_EDGES, "edges in one picture")
+    routed = [_route(diagram, centres) for centres in _layouts(diagram)]
+    # Columns read best, so each later layout has to be clearly better than those before.
+    scores = [clutter * (1 + rank / 10) + 4 * rank for rank, (clutter, _) in enumerate(routed)]
+    return routed[scores.index(min(scores))][1]
+
+
+def _layouts(diagram: Diagram) -> Iterator[Sequence[complex]]:
+    successors: list[list[int]] = [[] for _ in diagram.nodes]
+    neighbours: list[list[int]] = [[] for _ in diagram.nodes]
+    for edge in diagram.edges:
+        if edge.source is not None and edge.source != edge.target:
+            successors[edge.source].append(edge.target)
+            neighbours[edge.source].append(edge.target)
+            neighbours[edge.target].append(edge.source)
+    depth, children = _spanning_forest(successors)
+    yield _in_columns(diagram, depth, _tidy_rows(depth, children))
+    if sum(map(len, children)) < sum(map(len, successors)):
+        layers = _longest_paths(successors) or depth
+        yield _in_columns(diagram, layers, _barycentric_rows(layers, neighbours))
+        yield _spread(diagram, _least_stress(neighbours))
+
+
+def _route(diagram: Diagram, centres: Sequence[complex]) -> tuple[float, Scene]:
+    frames = list(map(frame_of, diagram.nodes, centres))
+    canvas, edges = Canvas(frames), diagram.edges
+    pairs = Counter(frozenset((edge.source, edge.target)) for edge in edges)
+
+    def urgency(edge: Edge) -> tuple[bool, float]:
+        # Loops and the entry arrow can go on any side, so they come last.
+        if edge.source is None or edge.source == edge.target:
+            return True, edge.source is not None
+        return False, round(abs(centres[edge.source] - centres[edge.target]))
+
+    curves = {
+        edge: canvas.route(edge, bent=pairs[frozenset((edge.source, edge.target))] > 1)
+        for edge in sorted(edges, key=urgency)
+    }
+    labels = [canvas.label(curves[edge], edge.label) if edge.label else None for edge in edges]
+    return canvas.clutter, Scene(diagram, frames, [curves[edge] for edge in edges], labels)
+
+
+def _spanning_forest(successors: Neighbours) -> tuple[list[int], list[list[int]]]:
+    """Each node's depth and children in a breadth-first search."""
+    depth = [-1] * len(successors)
+    children: list[list[int]] = [[] for _ in successors]
+    for root in range(len(successors)):
+        queue = deque([root] if depth[root] < 0 else [])
+        depth[root] = max(depth[root], 0)
+        while queue:
+            for successor in successors[node := queue.popleft()]:
+                if depth[successor] < 0:
+                    depth[successor] = depth[node] + 1
+                    children[node].append(successor)
+                    queue.append(successor)
+    return depth, children
+
+
+def _tidy_rows(depth: Sequence[int], children: Neighbours) -> list[float]:
+    """A row for each leaf of the forest, and each other node in the middle of its children."""
+    rows, free = [0.0] * len(depth), 0
+    stack = [node for node in reversed(range(len(depth))) if depth[node] == 0]
+    while stack:
+        stack += reversed(children[node := stack.pop()])
+        rows[node], free = free, free + (not children[node])
+    for node in sorted(range(len(depth)), key=depth.__getitem__, reverse=True):
+        if children[node]:
+            rows[node] = (rows[children[node][0]] + rows[children[node][-1]]) / 2
+    return rows
+
+
+def _longest_paths(successors: Neighbours) -> list[int] | None:
+    """Layers in which every edge goes forwards, unless there is a cycle."""
+    waiting = Counter(target for targets in successors for target in targets)
+    layers = [0] * len(successors)
+    ready = [node for node in range(len(successors)) if not waiting[node]]
+    for node in ready:
+        for successor in successors[node]:
+            layers[successor] = max(layers[successor], layers[node] + 1)
+            waiting[successor] -= 1
+            if not waiting[successor]:
+                ready.append(successor)
+    return layers if len(ready) == len(successors) else None
+
+
+def _barycentric_rows(layers: Sequence[int], neighbours: Neighbours) -> list[float]:
+    """Sort each layer by its neighbours' mean row (Sugiyama, Tagawa and Toda, 1981)."""
+    columns: list[list[int]] = [[] for _ in range(max(layers) + 1)]
+    for node, layer in enumerate(layers):
+        columns[layer].append(node)
+    rows = [0.0] * len(layers)
+    for column in (columns + columns[::-1]) * 3:
+        column.sort(key=lambda node: fmean([rows[other] for other in neighbours[node]] or [0]))
+        for row, node in enumerate(column):
+            rows[node] = 1.2 * (row - (len(column) - 1) / 2)
+    return rows
+
+
+def _in_columns(diagram: Diagram, layers: Sequence[int], rows: Sequence[float]) -> list[complex]:
+    widths, gaps = [0.0] * (max(layers) + 1), [float(_GAP)] * (max(layers) + 1)
+    for node, layer in zip(diagram.nodes, layers, strict=True):
+        widths[layer] = max(widths[layer], node.size.real)
+    height = max(node.size.imag for node in diagram.nodes) + 26
+    for edge in diagram.edges:
+        if edge.source is not None and edge.source != edge.target:
+            layer = min(layers[edge.source], layers[edge.target])
+            rise = abs(rows[edge.source] - rows[edge.target]) * height
+            label = label_size(edge.label).real if edge.label else 0
+            gaps[layer] = max(gaps[layer], label * (1.6 if rise else 1) + 36, 0.45 * rise)
+    steps = ((a + b) / 2 + gap for (a, b), gap in zip(pairwise(widths), gaps, strict=False))
+    xs = [0.0, *accumulate(steps)]
+    return [complex(xs[layer], row * height) for layer, row in zip(layers, rows, strict=True)]
+
+
+def _least_stress(neighbours: Neighbours) -> list[complex]:
+    """Points whose distances follow the graph's, by stress majorisation (Gansner, Koren and
+    North, 2004). Neighbours end about 1 apart, with node 0 left of the middle.
+    """
+    size = len(neighbours)
+    distance = np.full((size, size), np.inf)
+    for node, others in enumerate(neighbours):
+        distance[node, list(others)] = 1
+    np.fill_diagonal(distance, 0)
+    for via in range(size):
+        distance = np.minimum(distance, distance[:, via, None] + distance[via])
+    distance[np.isinf(distance)] = distance[np.isfinite(distance)].max() + 1
+    weight = np.divide(1, distance**2, out=np.zeros_like(distance), where=distance > 0)
+    solve = np.linalg.pinv(np.diag(weight.sum(1)) - weight, rcond=1e-10)
+    # Several starts at once, spread by a fixed formula so that the picture is always the same.
+    turns = np.arange(1, 9)[:, None] * np.arange(1, size + 1) ** 2 * 2.399963
+    points = np.exp(1j * turns) * np.sqrt(np.arange(1, size + 1))
+    for _ in range(120):
+        offsets = points[:, :, None] - points[:, None, :]
+        points = (weight * distance * offsets / (abs(offsets) + 1e-9)).sum(2) @ solve
+    stress = (weight * (abs(offsets) - distance) ** 2).sum((1, 2))
+    best = points[stress.round(3).argmin()]
+    # The sum of the squares points along the longest axis, at twice its angle.
+    axis = (best**2).sum()
+    is_round = abs(axis) < 0.1 * (abs(best) ** 2).sum()
+    best = best * np.exp(-1j * (np.angle(best[0]) if is_round else np.angle(axis) / 2))
+    return list((best if best[0].real <= 0 else -best).round(3).tolist())
+
+
+def _spread(diagram: Diagram, points: Sequence[complex]) -> list[complex]:
+    """Scale the points to fit the nodes and the labels, and push apart those that are too close."""
+    sizes = [node.size for node in diagram.nodes]
+    label = max((label_size(edge.label).real for edge in diagram.edges if edge.label), default=0)
+    step = _GAP + 14 + min(6 * len(diagram.edges) / len(sizes), 40) ** 1.3
+    across = step + max(size.real for size in sizes) + label
+    down = max(step + max(size.imag for size in sizes) + min(label, 20), across / 2)
+    centres = [complex(point.real * across, point.imag * down) for point in points]
+    for _ in range(60):
+        before = centres.copy()
+        for a, b in combinations(range(len(sizes)), 2):
+            room, offset = (sizes[a] + sizes[b]) / 2 + 30 + 30j, centres[b] - centres[a] or 1j
+            if abs(offset.real) < room.real and abs(offset.imag) < room.imag:
+                centres[a] -= 4 * offset / abs(offset)
+                centres[b] += 4 * offset / abs(offset)
+        if centres == before:
+            break
+    return centres

@@ -1,0 +1,63 @@
+"""PNG, painted by matplotlib without pyplot, so that no window opens and no setting changes."""
+
+import io
+import math
+import warnings
+from typing import Any
+
+from logic.drawing.marks import Arrowhead, Mark, Shape, Stroke, Writing, marks
+from logic.drawing.scene import Scene
+from logic.errors import import_extra
+
+_MAX_PIXELS, _MAX_SIDE = 30_000_000, 30_000
+
+
+def png(scene: Scene) -> bytes:
+    """Three pixels to each of the scene's, or fewer in a large picture."""
+    style = import_extra("matplotlib.style", "plot")
+    from matplotlib.figure import Figure
+
+    page = scene.page()
+    (low, high), width, height = page.corners, page.size.real, page.size.imag
+    zoom = min(3, math.sqrt(_MAX_PIXELS / (width * height)), _MAX_SIDE / max(width, height))
+    with style.context("default"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
+        # At 72 units to the inch, a unit of the scene is one of matplotlib's points.
+        figure = Figure(figsize=(width / 72, height / 72), dpi=72 * zoom)
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(low.real, high.real), ylim=(high.imag, low.imag))
+        axes.set_axis_off()
+        for mark in marks(scene):
+            axes.add_artist(_artist(mark))
+        stream = io.BytesIO()
+        figure.savefig(stream, format="png", metadata={"Software": None})
+    return stream.getvalue()
+
+
+def _artist(mark: Mark) -> Any:
+    from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
+    from matplotlib.path import Path
+    from matplotlib.text import Text
+
+    match mark:
+        case Shape(frame, fill, _, _):
+            corner, inner = frame.corners[0], frame.size - 2 * frame.radius * (1 + 1j)
+            box = _xy(corner + frame.radius * (1 + 1j)), inner.real, inner.imag
+            return FancyBboxPatch(*box, f"round,pad={frame.radius}", fc=fill, **_outline(mark))
+        case Stroke(curve, _, _):
+            path = Path(list(map(_xy, curve)), [Path.MOVETO, *[Path.CURVE4] * 3])
+            return PathPatch(path, fill=False, **_outline(mark))
+        case Arrowhead(points, colour):
+            return Polygon(list(map(_xy, points)), fc=colour, lw=0)
+        case Writing(text, at, size, colour, centred):
+            align = "center" if centred else "left"
+            # matplotlib's own font runs wide.
+            return Text(*_xy(at), text, size=0.93 * size, color=colour, ha=align, parse_math=False)
+
+
+def _outline(mark: Shape | Stroke) -> dict[str, Any]:
+    dashes = (0, [length / mark.pen.width for length in mark.dashes]) if mark.dashes else "solid"
+    return {"ec": mark.pen.colour, "lw": mark.pen.width, "ls": dashes}
+
+
+def _xy(point: complex) -> tuple[float, float]:
+    return point.real, point.imag

@@ -1,0 +1,133 @@
+"""Edges and labels between nodes that have their places.
+
+Each takes the cheapest of a few candidates on a grid, whose cells cost more where something has
+been drawn. This is greedy, and linear in the length of the lines.
+"""
+
+import cmath
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from logic.drawing.diagram import FONT, LINE, Edge
+from logic.drawing.geometry import Curve, Frame, beside, connecting, steered, straight, unit
+from logic.drawing.words import Words, width
+
+_CELL = 4
+_ON_NODE, _ON_LABEL, _ON_LINE = 40, 15, 4
+_BENDS = (16, 28, 42, 60, 85, 120, 170, 240, 340)
+# Up, and then ever further round on both sides.
+_DIRECTIONS = [cmath.rect(1, math.pi * (i / 4 - 0.5)) for i in (0, 4, 2, 6, 1, 7, 3, 5)]
+
+
+class Canvas:
+    """What has been drawn so far. ``clutter`` adds up what each choice had to cross."""
+
+    def __init__(self, frames: Sequence[Frame]) -> None:
+        self.clutter = 0.0
+        self._frames = frames
+        self._cost: Counter[tuple[int, int]] = Counter()
+        for frame in frames:
+            self._cover(_cells_of(frame, margin=5), _ON_NODE)
+
+    def route(self, edge: Edge, *, bent: bool = False) -> Curve:
+        """Draw an edge where it crosses least. ``bent`` leaves room for an edge the other way."""
+        target = self._frames[edge.target]
+        source = target if edge.source is None else self._frames[edge.source]
+        if edge.source is None:
+            candidates = _entries(target)
+        elif edge.source == edge.target:
+            candidates = _loops(target)
+        else:
+            candidates = _arcs(source, target, bent)
+        least, best = math.inf, connecting(source, target)
+        for handicap, curve in candidates:
+            if handicap < least:
+                cost = handicap + self._crossing(curve, source, target)
+                least, best = min((least, best), (cost, curve), key=lambda pair: pair[0])
+        self.clutter += least
+        return self.add_curve(best)
+
+    def label(self, curve: Curve, words: Words) -> Frame:
+        """Write beside a curve, near its middle and on its outside if there is room."""
+        size, options = label_size(words), []
+        for t in (0.5, 0.4, 0.6, 0.3, 0.7, 0.2):
+            point, normal = curve.at(t), unit(curve.at(t + 0.01) - curve.at(t - 0.01)) * -1j
+            bulge = curve.at(0.5) - (curve.start + curve.end) / 2
+            if (bulge / normal).real < -1:
+                normal = -normal
+            for side in (1, -1):
+                frame = beside(point + 2 * side * normal, side * normal, size)
+                covered = sum(self._cost[cell] for cell in _cells_of(frame, margin=-2))
+                options.append((covered / 4 + 20 * abs(t - 0.5) + (side < 0), frame))
+        cost, best = min(options, key=lambda option: option[0])
+        self.clutter += cost
+        return self.add_label(best)
+
+    def add_curve(self, curve: Curve) -> Curve:
+        """Draw a curve as it is."""
+        cells = map(_cell, curve.points(_CELL))
+        near = {(x + i, y + j) for x, y in cells for i in (-1, 0, 1) for j in (-1, 0, 1)}
+        self._cover(near, _ON_LINE)
+        return curve
+
+    def add_label(self, frame: Frame) -> Frame:
+        """Write in a frame as it is."""
+        self._cover(_cells_of(frame, margin=2), _ON_LABEL)
+        return frame
+
+    def _cover(self, cells: Iterable[tuple[int, int]], cost: int) -> None:
+        self._cost.update(dict.fromkeys(cells, cost))
+
+    def _crossing(self, curve: Curve, source: Frame, target: Frame) -> float:
+        total, cost_of = 0, self._cost.get
+        for point in curve.points(_CELL):
+            if cost := cost_of(_cell(point)):
+                at_an_end = (
+                    cost >= _ON_NODE and min(f.distance(point) for f in (source, target)) < 9
+                )
+                total += cost - _ON_NODE * at_an_end
+        return total
+
+
+def label_size(words: Words) -> complex:
+    """The width and the height of an edge's label."""
+    return complex(width(words.plain, FONT) + 2, LINE)
+
+
+def _arcs(source: Frame, target: Frame, bent: bool) -> Iterator[tuple[float, Curve]]:
+    if not bent:
+        yield 0, connecting(source, target)
+    chord = target.centre - source.centre
+    for bend in _BENDS:
+        for side in (-1j, 1j) if bend < abs(chord) else ():
+            for inset in (0.33, 0.12) if bend > 30 else (0.33,):
+                out = unit(chord) * side * bend
+                first, second = source.centre + inset * chord, target.centre - inset * chord
+                handicap = 6 + bend / 5 + (side == 1j) + (inset < 0.3)
+                yield handicap, steered(source, first + out, second + out, target)
+
+
+def _loops(frame: Frame) -> Iterator[tuple[float, Curve]]:
+    for rank, direction in enumerate(_DIRECTIONS):
+        tip = frame.border(direction) + 34 * direction
+        yield rank, steered(frame, tip - 24j * direction, tip + 24j * direction, frame)
+
+
+def _entries(frame: Frame) -> Iterator[tuple[float, Curve]]:
+    for rank, direction in enumerate(_DIRECTIONS):
+        end = frame.border(direction * -1j)
+        yield 3 * rank, straight(end + 26 * direction * -1j, end)
+
+
+def _cell(point: complex) -> tuple[int, int]:
+    return int(point.real // _CELL), int(point.imag // _CELL)
+
+
+def _cells_of(frame: Frame, margin: float) -> Iterator[tuple[int, int]]:
+    low, high = frame.corners
+    (left, top), (right, bottom) = _cell(low - margin * (1 + 1j)), _cell(high + margin * (1 + 1j))
+    for x in range(left, right + 1):
+        for y in range(top, bottom + 1):
+            if not frame.radius or frame.distance(complex(x + 0.5, y + 0.5) * _CELL) <= margin:
+                yield x, y

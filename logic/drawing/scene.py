@@ -1,0 +1,51 @@
+"""A diagram in which everything has its place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from logic.drawing.diagram import LINE, SMALL_FONT, Diagram, Node, Note
+from logic.drawing.geometry import Curve, Frame
+from logic.drawing.words import width
+
+SWATCH = 16
+"""How far a note's words are indented after a swatch."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The lists run parallel to the diagram's nodes and edges."""
+
+    diagram: Diagram
+    frames: Sequence[Frame]
+    curves: Sequence[Curve]
+    labels: Sequence[Frame | None]
+
+    def notes(self) -> list[tuple[Note, complex]]:
+        """Each note, with the middle of its left end."""
+        low, high = self._drawn().corners
+        first = complex(low.real, high.imag + 1.3 * LINE)
+        return [(note, first + 1j * LINE * i) for i, note in enumerate(self.diagram.notes)]
+
+    def page(self) -> Frame:
+        """What holds all of it, with a margin."""
+        points = list(self._drawn().corners)
+        for note, start in self.notes():
+            points.append(start + SWATCH + width(note.words.plain, SMALL_FONT) + 0.5j * LINE)
+        around = _around(points)
+        return Frame(around.centre, around.size + 24 + 24j, 8)
+
+    def _drawn(self) -> Frame:
+        frames = [*self.frames, *filter(None, self.labels)]
+        corners = [corner for frame in frames for corner in frame.corners]
+        return _around(corners + [curve.at(i / 8) for curve in self.curves for i in range(9)])
+
+
+def frame_of(node: Node, centre: complex) -> Frame:
+    """The outline of a node."""
+    return Frame(centre, node.size, 4 if node.boxed else node.size.imag / 2)
+
+
+def _around(points: Sequence[complex]) -> Frame:
+    xs, ys = [point.real for point in points], [point.imag for point in points]
+    low, high = complex(min(xs), min(ys)), complex(max(xs), max(ys))
+    return Frame((low + high) / 2, high - low)

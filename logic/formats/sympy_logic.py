@@ -1,0 +1,156 @@
+"""To and from sympy's Boolean algebra. Only equivalence is kept: sympy sorts and flattens."""
+
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+from logic.errors import InputError, TooLargeError, WrongTypeError, brief
+from logic.formula import (
+    BOTTOM,
+    TOP,
+    And,
+    Atom,
+    Constant,
+    Formula,
+    Iff,
+    Implies,
+    Modality,
+    Not,
+    Or,
+    check_formula,
+    conjunction,
+    disjunction,
+    operands,
+)
+from logic.limits import check_limit
+from logic.parser import parse
+
+# sympy recurses, and it walks a shared subformula as often as it is written.
+MAX_SYMPY_NODES, MAX_SYMPY_LEVELS = 50_000, 60
+
+
+def to_sympy(f: Formula) -> Any:
+    """A sympy expression, in which each letter and each outermost modal subformula is a symbol.
+
+    >>> import sympy
+    >>> expression = to_sympy(parse("S & [](p & (p | q)) | S & ~I & []p"))
+    >>> print(from_sympy(sympy.simplify_logic(expression)))
+    S & []p
+    """
+    import sympy
+
+    from logic.formats.sympy_symbol import ModalSymbol
+
+    check_limit(check_formula(f).size, MAX_SYMPY_NODES, "nodes for sympy")
+    connectives: dict[type[Formula], Any] = {
+        Not: sympy.Not,
+        And: sympy.And,
+        Or: sympy.Or,
+        Implies: sympy.Implies,
+        Iff: sympy.Equivalent,
+    }
+    converted: dict[Formula, Any] = {}
+    try:
+        for g, arguments in _boolean_parts(f).items():
+            if isinstance(g, Constant):
+                converted[g] = sympy.true if g.value else sympy.false
+            elif isinstance(g, Atom):
+                converted[g] = sympy.Symbol(g.name)
+            elif isinstance(g, Modality):
+                converted[g] = ModalSymbol(str(g))
+            else:
+                converted[g] = connectives[type(g)](*map(converted.__getitem__, arguments))
+    except RecursionError:
+        raise TooLargeError("the formula nests too deeply for sympy") from None
+    return converted[f]
+
+
+def from_sympy(expression: Any) -> Formula:
+    """The formula of a Boolean expression over symbols, such as one that ``to_sympy`` made."""
+    import sympy
+
+    if isinstance(expression, bool):
+        return TOP if expression else BOTTOM
+    if not isinstance(expression, sympy.Basic):
+        raise WrongTypeError(f"expected a sympy expression, not {brief(expression)}")
+    # Comparing two expressions recurses, so they go by their addresses.
+    converted: dict[int, Formula] = {}
+    symbols: dict[Formula, Any] = {}
+    stack = [(expression, expression.args)]
+    while stack:
+        part, arguments = stack[-1]
+        if id(part) in converted:
+            stack.pop()
+        elif waiting := [(a, a.args) for a in arguments if id(a) not in converted]:
+            _check_connective(part)
+            stack += waiting
+        elif isinstance(part, sympy.Symbol):
+            converted[id(part)] = f = _symbol(part)
+            if symbols.setdefault(f, part) != part:
+                raise InputError(f"two different symbols are named {brief(part.name)}")
+        else:
+            _check_connective(part)
+            rule = _CONNECTIVES[type(part).__name__]
+            converted[id(part)] = rule(*(converted[id(a)] for a in arguments))
+    return converted[id(expression)]
+
+
+_CONNECTIVES: dict[str, Any] = {
+    "BooleanTrue": lambda: TOP,
+    "BooleanFalse": lambda: BOTTOM,
+    "Not": Not,
+    "And": lambda *fs: conjunction(fs),
+    "Or": lambda *fs: disjunction(fs),
+    "Nand": lambda *fs: ~conjunction(fs),
+    "Nor": lambda *fs: ~disjunction(fs),
+    "Implies": Implies,
+    "Equivalent": lambda *fs: conjunction(Iff(f, g) for f, g in pairwise(fs)),
+    "Xor": lambda *fs: _odd(fs),
+    "Xnor": lambda *fs: ~_odd(fs),
+    "ITE": lambda condition, then, otherwise: (condition & then) | (~condition & otherwise),
+}
+
+
+def _odd(formulas: tuple[Formula, ...]) -> Formula:
+    return reduce(lambda f, g: ~Iff(f, g), formulas) if formulas else BOTTOM
+
+
+def _check_connective(part: Any) -> None:
+    kind = type(part)
+    if kind.__module__ != "sympy.logic.boolalg" or kind.__name__ not in _CONNECTIVES:
+        raise InputError(
+            f"sympy's {kind.__name__} is neither a symbol nor a Boolean connective; "
+            f"make a letter with sympy.Symbol(name)"
+        )
+
+
+def _symbol(symbol: Any) -> Formula:
+    from logic.formats.sympy_symbol import ModalSymbol
+
+    return parse(symbol.name) if isinstance(symbol, ModalSymbol) else Atom(symbol.name)
+
+
+def _boolean_parts(f: Formula) -> dict[Formula, list[Formula]]:
+    """The subformulas outside all modalities, each after its arguments and with them."""
+    found = []
+    stack = [(f, 0)]
+    while stack:
+        g, level = stack.pop()
+        check_limit(level, MAX_SYMPY_LEVELS, "levels of nesting for sympy")
+        found.append((g, arguments := _arguments(g)))
+        stack += [(argument, level + 1) for argument in arguments]
+    return dict(reversed(found))
+
+
+def _arguments(f: Formula) -> list[Formula]:
+    """A chain of ``&`` or of ``|`` is one call to sympy, however long it is."""
+    if not isinstance(f, And | Or):
+        return [] if isinstance(f, Modality) else list(operands(f))
+    arguments: list[Formula] = []
+    stack: list[Formula] = [f]
+    while stack:
+        if type(g := stack.pop()) is type(f):
+            stack += reversed(operands(g))
+        else:
+            arguments.append(g)
+    return arguments

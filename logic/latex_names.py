@@ -1,0 +1,79 @@
+r"""Any name in LaTeX's math mode, and back.
+
+Special characters are spelled in math mode, because MathJax and LaTeX disagree on what a command
+means inside ``\text``. What is written here compiles with ``amsmath`` and ``amssymb`` alone.
+"""
+
+import re
+import unicodedata
+
+from logic.errors import printable
+
+GREEK = dict(
+    zip(
+        "αβγδϵεζηθϑικλμνξπϖρϱσςτυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
+        r"""\alpha \beta \gamma \delta \epsilon \varepsilon \zeta \eta \theta \vartheta \iota
+        \kappa \lambda \mu \nu \xi \pi \varpi \rho \varrho \sigma \varsigma \tau \upsilon \phi
+        \varphi \chi \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Upsilon \Phi \Psi
+        \Omega \ell""".split(),  # noqa: SIM905
+        strict=True,
+    )
+)
+
+# Braces take the spacing of an operator away, and keep a web page from seeing a tag.
+_SPELLINGS = (
+    {c: "\\" + c for c in " #$%&_{}"}
+    | {c: f"{{{c}}}" for c in "<>=+*:;,!|"}
+    | {c: rf"\text{{{c}}}" for c in "-'`"}
+    | {c: f"{{{command}}}" for c, command in GREEK.items()}
+    | {"\\": r"{\backslash}", "^": r"{\hat{\ }}", "~": r"{\sim}", '"': r'\texttt{"}'}
+    | {"≤": r"{\leq}", "≥": r"{\geq}", "≠": r"{\neq}", "…": r"{\ldots}", "×": r"{\times}"}
+)
+_CHARACTERS = {spelling: c for c, spelling in _SPELLINGS.items()}
+
+# The Latin letters that pdfLaTeX has in its default font encoding.
+_ACCENTED = re.compile(
+    "[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c]|[CcSsTt]\u0327|[ßæÆœŒøØłŁ]"
+)
+_LATIN = re.compile("[À-ž]")
+_SUBSCRIPTED = re.compile(r"(.)(?:_([A-Za-z0-9]+))?", re.DOTALL)
+
+
+def latex_name(name: str) -> str:
+    r"""A letter or a relation.
+
+    >>> print(*map(latex_name, ["p", "φ_12", "rain", "x<1"]))
+    p \varphi_{12} \mathit{rain} \mathtt{x{<}1}
+    """
+    match = _SUBSCRIPTED.fullmatch(name)
+    if match and (match[1] in GREEK or (match[1].isascii() and match[1].isalpha())):
+        return GREEK.get(match[1], match[1]) + (f"_{{{match[2]}}}" if match[2] else "")
+    return latex_words(name, r"\mathit" if name.isidentifier() else r"\mathtt")
+
+
+def notebook_name(name: str) -> str:
+    """The same for MathJax, which has the browser's fonts and so needs no code points."""
+    return _CODE_POINT.sub(_as_text, latex_name(name))
+
+
+def latex_words(text: str, font: str) -> str:
+    """Text in a math font. A character that pdfLaTeX lacks is shown as its code point."""
+    return f"{font}{{{''.join(map(_spelling, text))}}}"
+
+
+def _spelling(c: str) -> str:
+    if c in _SPELLINGS:
+        return _SPELLINGS[c]
+    if c.isascii() and c.isprintable():
+        return c
+    if _LATIN.match(c) and _ACCENTED.fullmatch(unicodedata.normalize("NFD", c)):
+        return rf"\text{{{c}}}"
+    return rf"\texttt{{[U+{ord(c):04X}]}}"
+
+
+_CODE_POINT = re.compile(r"\\texttt\{\[U\+((?:10|[0-9A-F])?[0-9A-F]{4})\]\}")
+
+
+def _as_text(code_point: re.Match[str]) -> str:
+    c = chr(int(code_point[1], 16))
+    return rf"\text{{{c}}}" if printable(c) == c else code_point[0]
