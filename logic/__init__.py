@@ -1,8 +1,10 @@
 """Modal logic K: formulas, Kripke models, a model checker, bisimulation and a prover."""
 
+from logic.bisimulation import bisimilar, bisimulation_classes, distinguishing_formula, minimize
 from logic.checker import extension, holds, truth_values
 from logic.errors import LogicError, ParseError, Undecided
 from logic.formats.formula_files import load_formulas
+from logic.formats.model_files import load_model, save_model
 from logic.formula import (
     BOTTOM,
     TOP,
@@ -42,7 +44,10 @@ __all__ = [
     "ParseError",
     "Undecided",
     "atoms",
+    "bisimilar",
+    "bisimulation_classes",
     "countermodel",
+    "distinguishing_formula",
     "equivalent",
     "extension",
     "find_model",
@@ -51,8 +56,11 @@ __all__ = [
     "is_valid",
     "latex",
     "load_formulas",
+    "load_model",
+    "minimize",
     "nnf",
     "parse",
+    "save_model",
     "simplify",
     "subformulas",
     "substitute",

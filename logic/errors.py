@@ -18,6 +18,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from types import ModuleType
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class LogicError(Exception):
@@ -83,6 +86,13 @@ def located(place: object) -> Iterator[None]:
     except LogicError as error:
         error.args = (f"{printable(str(place))}: {error}", *error.args[1:])
         raise
+
+
+def listed(values: Iterable[T], what: str) -> list[T]:
+    """The values as a list, if there is a collection of them."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise WrongTypeError(f"expected a list of {what}, not {brief(values)}")
+    return list(values)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

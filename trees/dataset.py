@@ -1,15 +1,12 @@
 """Modal datasets (Definition 1)."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from logic.bisimulation.refinement import blocks
 from logic.checker import side_by_side
-from logic.errors import InputError, WrongTypeError, brief
+from logic.errors import InputError, listed
 from logic.model import KripkeModel
 from trees.nodes import Label, check_label
-
-T = TypeVar("T")
 
 
 class ModalDataset:
@@ -25,10 +22,8 @@ class ModalDataset:
     def __init__(
         self, models: Iterable[KripkeModel], labels: Iterable[Label] | None = None
     ) -> None:
-        self._models = tuple(_listed(models, "models"))
-        self._labels = (
-            None if labels is None else tuple(map(check_label, _listed(labels, "labels")))
-        )
+        self._models = tuple(listed(models, "models"))
+        self._labels = None if labels is None else tuple(map(check_label, listed(labels, "labels")))
         if self._labels is not None and len(self._labels) != len(self._models):
             raise InputError(f"there are {len(self._models)} models but {len(self._labels)} labels")
         if not self._models:
@@ -64,9 +59,3 @@ class ModalDataset:
     def __repr__(self) -> str:
         classes = "" if self._labels is None else f", {len(set(self._labels)):,} classes"
         return f"<ModalDataset: {len(self):,} instances{classes}>"
-
-
-def _listed(values: Iterable[T], what: str) -> list[T]:
-    if not isinstance(values, Iterable):
-        raise WrongTypeError(f"expected a list of {what}, not {brief(values)}")
-    return list(values)

@@ -80,6 +80,15 @@ def check_family(family: object) -> Family:
     return family
 
 
+def has_the_papers_paths(family: Family) -> bool:
+    """Whether every tree of the family is a modal decision tree, with the same path formulas."""
+    return (
+        family.decisions in (is_decision, is_literal)
+        and all(condition in family.conditions for condition in CONDITIONS)
+        and (family.contributor, family.path_formula) == (MODAL.contributor, MODAL.path_formula)
+    )
+
+
 def violations(tree: Skeleton, family: Family) -> Iterator[Violation]:
     """Every reason why a tree is not in a family."""
     yield from back_edges_join_internal_nodes(tree)

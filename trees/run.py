@@ -3,39 +3,52 @@
 By Lemma 1 exactly one child's does, so only the left one is evaluated.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
-from logic.checker import label
-from logic.flat import FlatModel, Indices
-from logic.formula import Formula
+from logic.checker import side_by_side
+from logic.flat import FlatModel, Indices, Mask
+from logic.model import KripkeModel
 from trees.skeleton import Skeleton
 
+# For a split, the worlds of some model at which the path formula of its left child holds.
+Evaluator: TypeAlias = Callable[[int], Mask]
 
-def run(
-    tree: Skeleton, formula_of: Callable[[int], Formula], holds: Callable[[Formula], bool]
-) -> list[int]:
+# When under one in _FEW models of a _LARGE union go on, they get a union of their own.
+_FEW = 50
+_LARGE = 5_000
+
+
+def run(tree: Skeleton, goes_left: Evaluator, initial: int) -> list[int]:
     """The nodes that one model visits."""
     visited = [0]
-    while not tree.is_leaf(visited[-1]):
-        left, right = tree.children(visited[-1])
-        visited.append(left if holds(formula_of(left)) else right)
+    while not tree.is_leaf(node := visited[-1]):
+        left, right = tree.children(node)
+        visited.append(left if goes_left(node)[initial] else right)
     return visited
 
 
 def run_all(
-    tree: Skeleton, formula_of: Callable[[int], Formula], union: FlatModel, initials: Indices
+    tree: Skeleton, evaluator: Callable[[FlatModel], Evaluator], models: Sequence[KripkeModel]
 ) -> Indices:
-    """The leaf that each model of a disjoint union reaches. Each node is evaluated once."""
-    leaves = np.empty(len(initials), np.intp)
-    stack = [(0, np.arange(len(initials)))]
-    while stack:
-        node, group = stack.pop()
-        if tree.is_leaf(node) or not len(group):
-            leaves[group] = node
-            continue
-        left, right = tree.children(node)
-        goes_left = label(union, formula_of(left))[initials[group]]
-        stack += (right, group[~goes_left]), (left, group[goes_left])
+    """The leaf that each model reaches. A split is evaluated once, on the models side by side."""
+    leaves = np.empty(len(models), np.intp)
+    batches = [(0, np.arange(len(models)))]
+    while batches:
+        start, batch = batches.pop()
+        union, initials = side_by_side([models[i] for i in batch.tolist()])
+        goes_left = evaluator(union)
+        stack = [(start, np.arange(len(batch)))]
+        while stack:
+            node, group = stack.pop()
+            if tree.is_leaf(node) or not len(group):
+                leaves[batch[group]] = node
+            elif len(group) * _FEW < len(batch) and union.size > _LARGE:
+                batches.append((node, batch[group]))
+            else:
+                left, right = tree.children(node)
+                truth = goes_left(node)[initials[group]]
+                stack += (right, group[~truth]), (left, group[truth])
     return leaves

@@ -13,23 +13,28 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any
 
-from logic.checker import holds, side_by_side
-from logic.errors import InputError, WrongTypeError, brief, suggestion
+from logic import checker
+from logic.errors import InputError, WrongTypeError, brief, listed, suggestion
+from logic.flat import FlatModel
 from logic.formats.documents import parse_json, write_json
 from logic.formats.text import PathLike, reading
 from logic.formula import Formula, conjunction
 from logic.limits import check_limit
-from logic.model import KripkeModel, flat_of
+from logic.model import KripkeModel, flat_of, initial_number
 from trees import paths
-from trees.family import MODAL, Family, check_family, violations
+from trees.descent import Descent
+from trees.family import MODAL, Family, check_family, has_the_papers_paths, violations
 from trees.nodes import Label, Leaf, Split, check_label
-from trees.run import run, run_all
+from trees.run import Evaluator, run, run_all
 from trees.skeleton import Skeleton, skeleton_of_parts
 from trees.tree_json import skeleton_from_dict, skeleton_to_dict
 from trees.violations import Violation, invalid_tree
 
 # Leaf and class formulas hold a path formula for every node above a leaf.
 MAX_PATH_EDGES = 2_000_000
+
+# Up to this height a run builds its formulas, so that the claims test the definition itself.
+_TALL = 24
 
 
 class ModalTree:
@@ -135,8 +140,7 @@ class ModalTree:
 
     def run(self, model: KripkeModel) -> list[str]:
         """The nodes that a model visits, from the root to a leaf."""
-        flat_of(model)
-        visited = run(self._skeleton, self._formula_of, partial(holds, model))
+        visited = run(self._skeleton, self._evaluator(flat_of(model)), initial_number(model))
         return [self.nodes[node] for node in visited]
 
     def classify(self, model: KripkeModel) -> Label:
@@ -145,7 +149,7 @@ class ModalTree:
 
     def classify_all(self, models: Iterable[KripkeModel]) -> list[Label]:
         """The class of each model. Much faster than a loop, as all are checked together."""
-        leaves = run_all(self._skeleton, self._formula_of, *side_by_side(models))
+        leaves = run_all(self._skeleton, self._evaluator, listed(models, "models"))
         return list(map(self._label, leaves.tolist()))
 
     def __eq__(self, other: object) -> bool:
@@ -196,6 +200,11 @@ class ModalTree:
         if node not in self._formulas:
             self._formulas[node] = self._formula_between(0, node)
         return self._formulas[node]
+
+    def _evaluator(self, model: FlatModel) -> Evaluator:
+        if self.height > _TALL and has_the_papers_paths(self._family):
+            return Descent(self._skeleton, model)
+        return lambda split: checker.label(model, self._formula_of(split + 1))
 
     def _check_size(self, leaves: Iterable[str]) -> None:
         above = {0}
