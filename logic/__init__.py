@@ -2,9 +2,11 @@
 
 from logic.bisimulation import bisimilar, bisimulation_classes, distinguishing_formula, minimize
 from logic.checker import extension, holds, truth_values
+from logic.drawing import draw_model
 from logic.errors import LogicError, ParseError, Undecided
 from logic.formats.formula_files import load_formulas
 from logic.formats.model_files import load_model, save_model
+from logic.formats.sympy_logic import from_sympy, to_sympy
 from logic.formula import (
     BOTTOM,
     TOP,
@@ -48,9 +50,11 @@ __all__ = [
     "bisimulation_classes",
     "countermodel",
     "distinguishing_formula",
+    "draw_model",
     "equivalent",
     "extension",
     "find_model",
+    "from_sympy",
     "holds",
     "is_satisfiable",
     "is_valid",
@@ -64,5 +68,6 @@ __all__ = [
     "simplify",
     "subformulas",
     "substitute",
+    "to_sympy",
     "truth_values",
 ]

@@ -70,6 +70,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def counted(count: int, noun: str) -> str:
+    """``1 world``, or ``1,000 worlds``."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
 def suggestion(wrong: object, known: Iterable[object]) -> str:
     """``"; did you mean 'x'?"`` for the known name closest to a wrong one, or nothing."""
     # The bounds keep an error on a huge model quick.

@@ -1,6 +1,8 @@
 """Modal decision trees: building, checking, running and learning them."""
 
+from trees.construction import all_trees, propositional_tree, witness_tree
 from trees.dataset import ModalDataset
+from trees.drawing import draw_tree
 from trees.family import MODAL, PROPOSITIONAL, Family
 from trees.nodes import Leaf, Split
 from trees.structures import Threshold, interval_model, rectangle_model, row_model
@@ -17,9 +19,13 @@ __all__ = [
     "ModalTree",
     "Split",
     "Threshold",
+    "all_trees",
+    "draw_tree",
     "interval_model",
     "load_tree",
+    "propositional_tree",
     "rectangle_model",
     "row_model",
     "save_tree",
+    "witness_tree",
 ]

@@ -166,6 +166,16 @@ class ModalTree:
     def __repr__(self) -> str:
         return f"<ModalTree: {len(self.nodes):,} nodes, height {self.height:,}>"
 
+    def __str__(self) -> str:
+        from trees.drawing import draw_tree
+
+        return str(draw_tree(self))
+
+    def _repr_svg_(self) -> str | None:
+        from trees.drawing import draw_tree
+
+        return draw_tree(self)._repr_svg_()
+
     @cached_property
     def _leaves_by_class(self) -> dict[Label, list[str]]:
         leaves: dict[Label, list[str]] = {}

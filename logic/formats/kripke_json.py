@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from logic.errors import InputError, brief
+from logic.errors import InputError, brief, suggestion
 from logic.formats.documents import check_format, check_keys
 from logic.model import KripkeModel, World
 
@@ -42,3 +42,11 @@ def stored_names(model: KripkeModel) -> dict[World, str]:
             )
         owner[name] = world
     return {world: name for name, world in owner.items()}
+
+
+def stored_world(model: KripkeModel, name: str) -> World:
+    """The world that is stored under a string, as a command line names it."""
+    for world in model.worlds:
+        if str(world) == name:
+            return world
+    raise InputError(f"there is no world {brief(name)}{suggestion(name, model.worlds)}")

@@ -1,5 +1,6 @@
 """The command groups, and the options that commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -27,3 +28,4 @@ mdt.add_typer(tree, name="tree")
 mdt.add_typer(reproduce, name="reproduce")
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+TreeFile = Annotated[Path, typer.Argument(metavar="TREE", help="A modal-tree/1 JSON file.")]
