@@ -1,1 +1,44 @@
-"""The claims of the papers, as properties."""
+"""The claims of the papers as properties, and the means to confirm or refute them.
+
+::
+
+    claims/       one file for each claim, written with strategies/ and checks
+        │
+    verification  cuts the work into shards: sampling, exhaustion
+        │
+    spreading     runs them here, on several cores or on a cluster
+        │
+    results       adds them up, for the command and the report
+
+Every call of ``mdt`` imports this package, so its names are loaded on first use.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from proofs_tests import strategies
+    from proofs_tests.checks import nontrivial, prove
+    from proofs_tests.readings import Reading
+    from proofs_tests.verification import verify
+
+__all__ = ["Reading", "nontrivial", "prove", "strategies", "verify"]
+
+_MODULES = {
+    "Reading": "readings",
+    "nontrivial": "checks",
+    "prove": "checks",
+    "verify": "verification",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "strategies":
+        return importlib.import_module(f"{__name__}.strategies")
+    if name in _MODULES:
+        return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

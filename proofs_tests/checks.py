@@ -1,0 +1,136 @@
+"""What a claim's body says about one example: that it holds, and what it looked like."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+from logic import Formula, KripkeModel, Undecided, countermodel, extension, holds, is_valid
+from logic.formula import conjunction
+from proofs_tests.readings import current_family
+from trees import MODAL, InvalidTreeError
+
+TIMEOUT = 30.0
+"""Seconds for one call of the prover. A typical call takes under a millisecond."""
+
+
+class Refuted(AssertionError):
+    """An example refutes a claim. ``parts`` add to its arguments, and ``None`` takes one away."""
+
+    def __init__(self, reason: str, **parts: object) -> None:
+        super().__init__(reason)
+        self.parts = parts
+
+
+class Invalid(Refuted):
+    """A formula that should be valid is false in a model."""
+
+    def __init__(self, reason: str, formula: Formula, model: KripkeModel) -> None:
+        super().__init__(reason, model=model)
+        self.formula = formula
+
+
+class LeftOpen(Undecided):
+    """An example neither bears a claim out nor refutes it."""
+
+
+@dataclass
+class Notes:
+    """What a claim's body has said of the example at hand."""
+
+    nontrivial: bool | None = None
+    proved: bool = False
+    observed: dict[str, str] = field(default_factory=dict)
+    exhibits: dict[str, object] = field(default_factory=dict)
+
+
+_notes: ContextVar[Notes] = ContextVar("notes")
+
+
+@contextmanager
+def taking_notes() -> Iterator[Notes]:
+    """Collect what is said of one example. Outside this, it is dropped."""
+    token = _notes.set(notes := Notes())
+    try:
+        yield notes
+    finally:
+        _notes.reset(token)
+
+
+def _current() -> Notes:
+    return _notes.get(None) or Notes()
+
+
+def nontrivial(condition: object) -> None:
+    """Say whether this example puts the claim to a real test. A third of them must."""
+    _current().nontrivial = bool(condition)
+
+
+def observe(what: str, value: object) -> None:
+    """Count this example under a value, for the report. Keep the values few."""
+    _current().observed[what] = ("no", "yes")[value] if isinstance(value, bool) else str(value)
+
+
+def exhibit(**parts: object) -> None:
+    """Show these beside the arguments, should this example turn out to be the counterexample."""
+    _current().exhibits.update(parts)
+
+
+def prove(statements: Formula | Mapping[str, Formula], model: KripkeModel | None = None) -> None:
+    """Assert validity twice: at each world of ``model`` by the checker, everywhere by the prover.
+
+    Several formulas come as a mapping, in which each one's key says what its failure means.
+
+    >>> from logic import parse
+    >>> prove(parse("[](p & q) -> []p"))
+    >>> prove({"K is not reflexive": parse("[]p -> p")})
+    Traceback (most recent call last):
+    proofs_tests.checks.Invalid: K is not reflexive
+    """
+    if not isinstance(statements, Mapping):
+        statements = {"the model falsifies a formula that should be valid": statements}
+    everything = conjunction(statements.values())
+    _current().proved = True
+    checked = model is None or len(extension(model, everything)) == len(model.worlds)
+    if is_valid(everything, timeout=TIMEOUT) and checked:
+        return
+    for reason, formula in statements.items():
+        if (found := countermodel(formula, timeout=TIMEOUT)) is not None:
+            if holds(found, formula):
+                _disagree("the prover's countermodel satisfies the formula", formula, found)
+            raise Invalid(reason, formula, found)
+        if model is not None and (false_at := _falsified(model, formula)) is not None:
+            _disagree(
+                "the model falsifies a formula that the prover calls valid", formula, false_at
+            )
+    raise Refuted("the engine is at fault: it rejects a conjunction and accepts each conjunct")
+
+
+def _falsified(model: KripkeModel, f: Formula) -> KripkeModel | None:
+    true = extension(model, f)
+    false = (world for world in model.worlds if world not in true)
+    return next((KripkeModel(model.worlds, model.edges, world) for world in false), None)
+
+
+def _disagree(how: str, formula: Formula, model: KripkeModel) -> NoReturn:
+    raise Refuted(f"the engine is at fault: {how}", formula=formula, model=model)
+
+
+@contextmanager
+def by_construction(what: str) -> Iterator[None]:
+    """For a claim that some tree exists: the checks of the tree that we built for it.
+
+    In ``MODAL`` the construction is the claim's proof, so its failure is reported as a refutation.
+    In another family some other tree may serve, so the example is left open.
+    """
+    try:
+        yield
+    except (AssertionError, InvalidTreeError) as error:
+        if current_family() != MODAL:
+            raise LeftOpen(f"{what} fails in this family, though another tree may serve") from error
+        if isinstance(error, InvalidTreeError):
+            raise Refuted(f"{what} is at fault: {error}") from error
+        raise

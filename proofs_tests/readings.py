@@ -1,0 +1,112 @@
+"""Readings of the papers: the right one, and wrong ones that the claims must refute."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+
+from logic.errors import InputError, WrongTypeError, brief, suggestion
+from logic.formula import Formula, disjunction
+from proofs_tests.loading import load_object
+from trees import MODAL, Family, ModalTree, paths
+from trees.conditions import CONDITIONS
+from trees.family import check_family
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """A family of trees, and the hypotheses of the representativeness theorem.
+
+    >>> Reading(name="lenient", strict_margin=False).family
+    <Family 'modal'>
+    """
+
+    name: str
+    family: Family = MODAL
+    strict_margin: bool = True
+    """Whether the theorem asks for ``ε < M``, and not only for ``ε <= M``."""
+    balanced: bool = True
+    """Whether the theorem asks for a balanced subset."""
+
+    def __post_init__(self) -> None:
+        check_family(self.family)
+
+
+def _any_path_formula(tree: ModalTree, leaves: Sequence[str]) -> Formula:
+    return disjunction(map(tree.path_formula, leaves))
+
+
+def _first_row(decision: Formula, a: Formula, b: Formula, agree: bool) -> Formula:
+    return paths.conjunctive_form(decision, a, b)
+
+
+def _always_v1(path: paths.Path) -> int:
+    return 1
+
+
+def _without(condition: int) -> Family:
+    kept = CONDITIONS[: condition - 1] + CONDITIONS[condition:]
+    return replace(MODAL, name=f"without-condition-{condition}", conditions=kept)
+
+
+def _of(family: Family) -> Reading:
+    return Reading(name=family.name, family=family)
+
+
+STANDARD = Reading(name="standard")
+READINGS = {
+    reading.name: reading
+    for reading in (
+        STANDARD,
+        _of(replace(MODAL, name="printed-class-formula", class_formula=_any_path_formula)),
+        _of(replace(MODAL, name="always-conjunctive", path_formula=_first_row)),
+        _of(replace(MODAL, name="no-back-edges", contributor=_always_v1)),
+        Reading(name="non-strict-margin", strict_margin=False),
+        Reading(name="unbalanced", balanced=False),
+        *(_of(_without(condition)) for condition in range(1, 6)),
+    )
+}
+
+
+def as_reading(value: object) -> Reading:
+    """The reading that a name, ``module:object`` or a family stands for."""
+    if isinstance(value, str):
+        if value in READINGS:
+            return READINGS[value]
+        if ":" not in value:
+            hint = suggestion(value, READINGS) or "."
+            raise InputError(
+                f"there is no reading {brief(value)}{hint} "
+                f"Give module:object, or one of {', '.join(READINGS)}"
+            )
+        value = load_object(value)
+    if isinstance(value, Family):
+        return STANDARD if value == MODAL else _of(value)
+    if not isinstance(value, Reading):
+        raise WrongTypeError(f"a reading is a Family or a Reading, not {brief(value)}")
+    return value
+
+
+_under_test: ContextVar[Reading] = ContextVar("reading")
+
+
+def current_reading() -> Reading:
+    """The reading under test. Outside ``verify`` it is the standard one."""
+    return _under_test.get(STANDARD)
+
+
+def current_family() -> Family:
+    """The family under test. Outside ``verify`` it is ``MODAL``."""
+    return current_reading().family
+
+
+@contextmanager
+def under(reading: Reading) -> Iterator[None]:
+    """Put a reading under test."""
+    token = _under_test.set(reading)
+    try:
+        yield
+    finally:
+        _under_test.reset(token)

@@ -1,0 +1,143 @@
+"""Claims: how a file declares one, and how one is found by its name."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import pkgutil
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from hypothesis import is_hypothesis_test
+from hypothesis.strategies import SearchStrategy
+
+from logic.errors import InputError, WrongTypeError, brief, suggestion
+from proofs_tests import claims
+from proofs_tests.loading import load_object
+
+# The papers' claims come first, in the papers' order. Any others follow by name.
+_FIRST = (
+    "efficiency",
+    "lemma-1",
+    "correctness",
+    "lemma-2",
+    "weak-completeness",
+    "propositional-completeness",
+    "representativeness",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """A property, the strategies for its arguments, and the words that describe it."""
+
+    id: str
+    statement: str
+    body: Callable[..., object]
+    strategies: Mapping[str, SearchStrategy[Any]]
+    explicit: tuple[Mapping[str, object], ...]
+    """The arguments given with Hypothesis's ``@example``."""
+    source: str = "conjecture"
+    nontrivial: str = ""
+    each_tree: bool = False
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        # A worker has the suite's own claims already.
+        if self.body.__module__.startswith(f"{claims.__name__}."):
+            return as_claim, (self.id,)
+        return super().__reduce_ex__(protocol)
+
+
+def claim(
+    *, source: str, nontrivial: str, each_tree: bool = False
+) -> Callable[[Callable[..., None]], Callable[[], None]]:
+    """Declare the claim of a file in ``claims/``, whose docstring states it. Goes above ``@given``.
+
+    ``source`` is the place in a paper, or ``"ours"``. ``nontrivial`` ends the sentence "An example
+    is non-trivial when". With ``each_tree``, the body takes ``(tree, model)`` and settles the claim
+    for that tree, so that ``--tree`` can use it.
+
+    The result is a test for pytest, which runs the claim just as ``mdt verify --seed 0`` does.
+    """
+
+    def declare(given: Callable[..., None]) -> Callable[[], None]:
+        module = sys.modules[given.__module__]
+        declared = replace(
+            _from_given(given),
+            id=_id_of(module.__name__.rpartition(".")[2]),
+            statement=inspect.getdoc(module) or "",
+            source=source,
+            nontrivial=nontrivial,
+            each_tree=each_tree,
+        )
+
+        def test() -> None:
+            from proofs_tests.verification import verify
+
+            verification = verify(declared, seed=0)
+            if verification.interrupted:
+                raise KeyboardInterrupt
+            if verification.status != "confirmed":
+                raise AssertionError(str(verification))
+
+        test.__name__, test.__module__ = given.__name__, given.__module__
+        vars(test)["claim"] = declared
+        return test
+
+    return declare
+
+
+def claim_ids() -> list[str]:
+    """The names of the suite's claims. Imports none of them."""
+    files = [module.name for module in pkgutil.iter_modules(claims.__path__)]
+    ids = sorted(_id_of(file) for file in files if file.startswith("test_"))
+    return [name for name in _FIRST if name in ids] + [name for name in ids if name not in _FIRST]
+
+
+def as_claim(value: object) -> Claim:
+    """The claim that a name, ``module:object`` or a function under ``@given`` stands for."""
+    if isinstance(value, str):
+        value = load_object(value) if ":" in value else _declared_in_file(value)
+    value = getattr(value, "claim", value)
+    return value if isinstance(value, Claim) else _from_given(value)
+
+
+def _declared_in_file(name: str) -> Claim:
+    if name not in (known := claim_ids()):
+        hint = suggestion(name, known) or "."
+        raise InputError(f"there is no claim {brief(name)}{hint} The claims: {', '.join(known)}")
+    module = importlib.import_module(f"{claims.__name__}.test_{name.replace('-', '_')}")
+    found = [getattr(value, "claim", None) for value in vars(module).values()]
+    own = [each for each in found if isinstance(each, Claim) and each.id == name]
+    if len(own) != 1:
+        raise InputError(f"{module.__name__} must declare one claim, not {len(own)}")
+    return own[0]
+
+
+def _id_of(file: str) -> str:
+    return file.removeprefix("test_").replace("_", "-")
+
+
+def _from_given(test: Any) -> Claim:
+    if not callable(test) or not is_hypothesis_test(test) or not hasattr(test, "hypothesis"):
+        raise WrongTypeError(
+            f"a claim is a name such as 'lemma-1' or a function under @given, not {brief(test)}"
+        )
+    if unfilled := list(inspect.signature(test).parameters):
+        raise InputError(f"@given has no strategy for {brief(unfilled)} of {test.__name__}")
+    body = test.hypothesis.inner_test
+    names = list(inspect.signature(body).parameters)
+    examples = reversed(getattr(test, "hypothesis_explicit_examples", ()))
+    return Claim(
+        id=_id_of(test.__name__),
+        statement=inspect.getdoc(test) or "",
+        body=body,
+        strategies=test.hypothesis._given_kwargs,
+        explicit=tuple(
+            dict(zip(names, each.args, strict=False), **each.kwargs)
+            for each in examples
+            if not each.raises
+        ),
+    )

@@ -1,0 +1,9 @@
+"""Hypothesis strategies for the claims and for your own conjectures.
+
+Each one constructs its values instead of filtering, and shrinks towards the smallest.
+"""
+
+from proofs_tests.strategies.growing import modal_trees
+from proofs_tests.strategies.logical import formulas, models
+
+__all__ = ["formulas", "modal_trees", "models"]

@@ -1,0 +1,48 @@
+"""The letters, relations and bounds that strategies take as arguments."""
+
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any, TypeAlias
+
+from logic import Atom, atoms
+from logic.errors import InputError, WrongTypeError, brief
+from logic.formula import Relation, check_name
+
+Letters: TypeAlias = str | Iterable[str | Atom]
+Relations: TypeAlias = str | Iterable[Relation]
+
+LETTERS = ("p", "q", "r")
+RELATIONS = (None, "R")
+
+
+def as_atoms(letters: Letters) -> tuple[Atom, ...]:
+    """Letters from a list, or from a text such as ``"p q"``."""
+    listed = atoms(letters) if isinstance(letters, str) else _listed(letters, "letters")
+    return tuple(dict.fromkeys(p if isinstance(p, Atom) else Atom(p) for p in listed))
+
+
+def as_relations(relations: Relations) -> tuple[Relation, ...]:
+    """Relations from a list, in which ``None`` is the unnamed one, or from a text."""
+    listed = words(relations, "relations")
+    return tuple(dict.fromkeys(r if r is None else check_name(r, "a relation") for r in listed))
+
+
+def words(value: Relations, what: str) -> list[Relation]:
+    """The items of a list, or the words of a text."""
+    return _listed(value.replace(",", " ").split() if isinstance(value, str) else value, what)
+
+
+def check_count(value: object, what: str, least: int) -> int:
+    """The value, if it is a whole number of at least ``least``."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise WrongTypeError(f"{what} is a whole number, not {brief(value)}")
+    if int(value) < least:
+        raise InputError(f"{what} must be at least {least}, not {value}")
+    return int(value)
+
+
+def _listed(values: Iterable[Any], what: str) -> list[Any]:
+    if not isinstance(values, Iterable):
+        raise WrongTypeError(f"{what} is a list of names, not {brief(values)}")
+    # A set has no order of its own, and the examples must not depend on PYTHONHASHSEED.
+    return sorted(values, key=str) if isinstance(values, set | frozenset) else list(values)

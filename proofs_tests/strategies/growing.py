@@ -1,0 +1,158 @@
+"""Random legal trees, grown one split at a time.
+
+A step names a leaf, a decision and a back-edge. The family's own conditions say which back-edges
+that leaf may take, so a family with fewer conditions gets the trees that it adds. Any list of steps
+gives a legal tree, which is why Hypothesis can shrink one by deleting steps.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from logic import BOTTOM, TOP, And, Atom, Box, Diamond, Formula, Not, Or
+from logic.errors import InputError
+from logic.formula import Relation
+from proofs_tests.readings import current_family
+from proofs_tests.strategies.alphabet import (
+    LETTERS,
+    RELATIONS,
+    Letters,
+    Relations,
+    as_atoms,
+    as_relations,
+    check_count,
+)
+from trees import Family, ModalTree
+from trees.conditions import back_edges_point_to_ancestors, siblings_negate_each_other
+from trees.decisions import negation
+from trees.family import check_family, violations
+from trees.nodes import Label, check_label
+from trees.skeleton import Skeleton
+from trees.tree import from_skeleton
+
+
+class _Step(NamedTuple):
+    leaf: int
+    """Counted from the newest leaf."""
+    decision: Formula
+    back: int
+    """0 for none, 1 for the parent, and so on upwards."""
+    label: int
+    """How many classes further on the right child's is than the left child's."""
+    sibling: Formula | None
+    """The right edge's decision, in place of the negation."""
+
+
+def modal_trees(
+    *,
+    family: Family | None = None,
+    letters: Letters = LETTERS,
+    relations: Relations = RELATIONS,
+    classes: Iterable[Label] = ("a", "b", "c"),
+    min_splits: int = 0,
+    max_splits: int = 12,
+) -> st.SearchStrategy[ModalTree]:
+    """Legal trees of a family: by default ``MODAL``, or inside ``verify`` the one under test."""
+    names, kinds = as_atoms(letters), as_relations(relations)
+    labels = [check_label(label) for label in classes]
+    if not labels:
+        raise InputError("a tree needs at least one class")
+    least = check_count(min_splits, "min_splits", 0)
+    most = check_count(max_splits, "max_splits", least)
+    given = None if family is None else check_family(family)
+
+    @cache
+    def steps(family: Family) -> st.SearchStrategy[list[_Step]]:
+        allowed = [f for f in _decisions(names, kinds) if family.decisions(f)]
+        if not allowed:
+            raise InputError(f"{family!r} has no decision over these letters and relations")
+        free = siblings_negate_each_other not in family.conditions
+        step = st.tuples(
+            # Mostly a child of the last split: back-edges nest only on long branches.
+            st.sampled_from([0, 1, 0, 1, 0, 1, 0, 1, 2, 3, *range(4, most)[:: max(1, most // 6)]]),
+            st.sampled_from(allowed),
+            st.sampled_from([0, 0, 0, 1, 1, 1, 2, 2, *range(3, min(most, 8))]),
+            st.sampled_from([*range(1, len(labels)), *range(1, len(labels)), 0]),
+            st.none() | st.sampled_from(allowed) if free else st.none(),
+        )
+        return st.lists(step.map(_Step._make), min_size=least, max_size=most)
+
+    @st.composite
+    def trees(draw: st.DrawFn) -> ModalTree:
+        family = given or current_family()
+        tree, leaves = Skeleton(["n0"], [-1], [TOP], [0], [labels[0]]), [0]
+        for step in draw(steps(family)):
+            tree, leaves = _grow(tree, leaves, step, labels, family)
+        assume(len(tree.splits) >= least and is_legal(tree, family))
+        return from_skeleton(tree, family)
+
+    return trees()
+
+
+def is_legal(tree: Skeleton, family: Family) -> bool:
+    """Whether the tree is in the family."""
+    return next(violations(tree, family), None) is None
+
+
+def _decisions(letters: Sequence[Atom], relations: Sequence[Relation]) -> list[Formula]:
+    """The candidates, simplest first. Those from ``compound`` on are for wider families."""
+    diamonds = [Diamond(TOP, r) for r in relations]
+    boxes = [Box(BOTTOM, r) for r in relations]
+    compound = [m(p, r) for p in letters[:2] for r in relations[:1] for m in (Diamond, Box)]
+    joined = [c(p, q) for p, q in combinations(letters[:2], 2) for c in (And, Or)]
+    usual = [*letters, *diamonds, TOP, *map(Not, letters), *boxes, BOTTOM, *diamonds[:1] * 2]
+    return [*usual, *compound, *joined]
+
+
+def _grow(
+    tree: Skeleton, leaves: list[int], step: _Step, labels: list[Label], family: Family
+) -> tuple[Skeleton, list[int]]:
+    """Split the step's leaf, or else the next one that can be. Also gives the new leaves."""
+    for leaf in _rotated(leaves, step.leaf):
+        own = labels.index(tree.label[leaf])  # type: ignore[arg-type]
+        classes = labels[own], labels[(own + step.label) % len(labels)]
+        for target in _rotated(list(_targets(tree, leaf, family)), step.back):
+            for sibling in (step.sibling, negation(step.decision)):
+                if sibling is None:
+                    continue
+                grown = split(tree, leaf, (step.decision, sibling), target, classes)
+                if is_legal(grown, family):
+                    older = [other + 2 * (other > leaf) for other in leaves if other != leaf]
+                    return grown, [leaf + 1, leaf + 2, *older]
+    return tree, leaves
+
+
+def _targets(tree: Skeleton, leaf: int, family: Family) -> Iterator[int]:
+    """Where a new split might point: to itself, to its ancestors, and without condition 1 aside."""
+    yield from reversed(tree.branch(leaf)[1:] or [0])
+    if back_edges_point_to_ancestors not in family.conditions:
+        yield from (node for node in tree.splits if not tree.is_above(node, leaf))
+
+
+def _rotated(items: list[int], first: int) -> list[int]:
+    first %= len(items)
+    return items[first:] + items[:first]
+
+
+def split(
+    tree: Skeleton,
+    leaf: int,
+    decisions: tuple[Formula, Formula],
+    target: int,
+    classes: tuple[Label, Label],
+) -> Skeleton:
+    """The tree in which a leaf has two new leaves below it, and points back to ``target``."""
+    after = leaf + 1
+    parent = [node + 2 * (node > leaf) for node in tree.parent]
+    back = [node + 2 * (node > leaf) for node in (*tree.back[:leaf], target, *tree.back[after:])]
+    return Skeleton(
+        [f"n{node}" for node in range(len(tree) + 2)],
+        [*parent[:after], leaf, leaf, *parent[after:]],
+        [*tree.decision[:after], *decisions, *tree.decision[after:]],
+        [*back[:after], after, after + 1, *back[after:]],
+        [*tree.label[:leaf], None, *classes, *tree.label[after:]],
+    )

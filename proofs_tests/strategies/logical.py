@@ -1,0 +1,107 @@
+"""Random formulas and Kripke models."""
+
+from functools import cache, partial
+from itertools import compress, product
+from typing import TypeAlias
+
+from hypothesis import strategies as st
+
+from logic import BOTTOM, TOP, And, Box, Diamond, Formula, Iff, Implies, KripkeModel, Not, Or
+from logic.errors import InputError, brief, suggestion
+from proofs_tests.strategies.alphabet import (
+    LETTERS,
+    RELATIONS,
+    Letters,
+    Relations,
+    as_atoms,
+    as_relations,
+    check_count,
+    words,
+)
+
+Pairs: TypeAlias = set[tuple[int, int]]
+
+FRAMES = ("reflexive", "symmetric", "transitive", "serial")
+
+
+def formulas(
+    *, letters: Letters = LETTERS, relations: Relations = RELATIONS, max_size: int = 12
+) -> st.SearchStrategy[Formula]:
+    """Formulas of up to ``max_size`` nodes. With no ``relations`` they are propositional."""
+    names = as_atoms(letters)
+    leaves = st.sampled_from([*names, *names, *names, TOP, BOTTOM])
+    modalities = [partial(m, relation=r) for r in as_relations(relations) for m in (Diamond, Box)]
+    unary = st.sampled_from([Not, *modalities, *modalities[:2]])
+    binary = st.sampled_from([And, Or, Implies, And, Or, Iff])
+    arities = st.sampled_from([0, 0, 1, 1, 1, 2, 2, 2] if modalities else [0, 0, 1, 2, 2, 2, 2])
+
+    # A node's draws mean the same at any depth, so Hypothesis can put a part in the whole's place.
+    @cache
+    @st.composite
+    def within(draw: st.DrawFn, size: int) -> Formula:
+        arity = min(draw(arities), size - 1)
+        if arity == 0:
+            return draw(leaves)
+        if arity == 1:
+            return draw(unary)(draw(within(size - 1)))
+        connective, left = draw(binary), draw(within(size - 2))
+        return connective(left, draw(within(size - 1 - left.size)))
+
+    return within(check_count(max_size, "max_size", 1))
+
+
+def models(
+    *,
+    letters: Letters = LETTERS,
+    relations: Relations = RELATIONS,
+    max_worlds: int = 5,
+    frame: Relations = (),
+) -> st.SearchStrategy[KripkeModel]:
+    """Models on the worlds ``w0``, ``w1`` and so on, with dead ends and loops.
+
+    ``frame`` names what each relation must be: any of ``"reflexive"``, ``"symmetric"``,
+    ``"transitive"`` and ``"serial"``.
+    """
+    names, kinds = [p.name for p in as_atoms(letters)], as_relations(relations)
+    max_worlds = check_count(max_worlds, "max_worlds", 1)
+    properties = words(frame, "frame")
+    for wanted in properties:
+        if wanted not in FRAMES:
+            hint = suggestion(wanted, FRAMES)
+            raise InputError(f"a frame is one of {', '.join(FRAMES)}, not {brief(wanted)}{hint}")
+
+    def build(drawn: list[tuple[tuple[bool, ...], list[tuple[int, int]]]]) -> KripkeModel:
+        size = len(drawn)
+        pairs: list[Pairs] = [set() for _ in kinds]
+        for source, (_, steps) in enumerate(drawn):
+            for kind, step in steps:
+                pairs[kind].add((source, (source + step) % size))
+        edges = [
+            (f"w{a}", f"w{b}", relation)
+            for relation, own in zip(kinds, pairs, strict=True)
+            for a, b in sorted(_closure(own, size, properties))
+        ]
+        worlds = {f"w{i}": list(compress(names, truth)) for i, (truth, _) in enumerate(drawn)}
+        return KripkeModel(worlds, edges, "w0")
+
+    # An edge is drawn as a step forward, so it keeps its meaning when an earlier world goes.
+    steps = list(product(range(len(kinds)), [*range(1, max_worlds), 0]))
+    edges = st.lists(st.sampled_from(steps), max_size=max(4, max_worlds)) if steps else st.just([])
+    valuation = st.tuples(*[st.booleans()] * len(names))
+    return st.lists(st.tuples(valuation, edges), min_size=1, max_size=max_worlds).map(build)
+
+
+def _closure(pairs: Pairs, size: int, properties: list[str | None]) -> Pairs:
+    """Add edges until a relation has the properties. No step undoes an earlier one."""
+    worlds = range(size)
+    if "serial" in properties:
+        pairs |= {(w, w) for w in set(worlds) - {a for a, _ in pairs}}
+    if "reflexive" in properties:
+        pairs |= {(w, w) for w in worlds}
+    if "symmetric" in properties:
+        pairs |= {(b, a) for a, b in pairs}
+    if "transitive" in properties:
+        for via in worlds:  # Warshall's algorithm
+            before = [a for a in worlds if (a, via) in pairs]
+            pairs |= set(product(before, [b for b in worlds if (via, b) in pairs]))
+    return pairs

@@ -1,0 +1,129 @@
+"""What one shard of work found, and how one example adds to it."""
+
+from __future__ import annotations
+
+import dataclasses
+import traceback
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from hypothesis.errors import HypothesisException
+
+from logic import Formula, KripkeModel, Undecided
+from logic.errors import brief
+from proofs_tests.checks import Invalid, LeftOpen, Notes, Refuted, taking_notes
+from trees import ModalTree
+
+
+@dataclass
+class Tally:
+    """The examples that bore a claim out, and the first one that did not."""
+
+    examples: int = 0
+    nontrivial: int = 0
+    proved: int = 0
+    observed: Counter[tuple[str, str]] = field(default_factory=Counter)
+    seconds: float = 0.0
+    doubt: str | None = None
+    """Why an example, or the whole shard, has no verdict."""
+    timed_out: bool = False
+    counterexample: dict[str, Any] | None = None
+    reason: str | None = None
+    """What is wrong in the counterexample."""
+
+    def add(self, later: Tally) -> None:
+        """Take in the next shard. After a refutation, nothing more counts."""
+        if self.counterexample is None:
+            self.examples += later.examples
+            self.nontrivial += later.nontrivial
+            self.proved += later.proved
+            self.observed.update(later.observed)
+            self.seconds += later.seconds
+            self.doubt = self.doubt or later.doubt
+            self.counterexample, self.reason = later.counterexample, later.reason
+
+    def attempt(
+        self, body: Callable[..., object], arguments: Mapping[str, object], *, trivial: bool = False
+    ) -> bool:
+        """Try one example, and say whether it refutes the claim.
+
+        ``trivial`` is what it counts as if the body does not say. Examples that come after a
+        refutation are attempts to shrink it: they may replace it, and are not counted.
+        """
+        shrinking = self.counterexample is not None
+        with taking_notes() as notes:
+            try:
+                if not __debug__:
+                    raise LeftOpen("python -O skips the assertions that make up a claim")
+                if (answer := body(**arguments)) is not None:
+                    raise TypeError(f"a claim uses assert, but this one returned {brief(answer)}")
+            except AssertionError as failure:
+                self.examples += not shrinking
+                self.counterexample = _counterexample({**arguments, **notes.exhibits}, failure)
+                self.reason = str(failure) or _failed_line(failure)
+                return True
+            except HypothesisException:
+                raise  # such as assume(False), which is Hypothesis's to handle
+            except Exception as error:
+                self.doubt = self.doubt or describe(error)
+                self.timed_out |= isinstance(error, Undecided) and not isinstance(error, LeftOpen)
+                return False
+        if not shrinking:
+            self._count(notes, trivial)
+        return False
+
+    def _count(self, notes: Notes, trivial: bool) -> None:
+        self.examples += 1
+        self.nontrivial += not trivial if notes.nontrivial is None else notes.nontrivial
+        self.proved += notes.proved
+        for observation in notes.observed.items():
+            self.observed[observation] += 1
+
+
+def describe(error: BaseException) -> str:
+    """Why there is no verdict, in one line."""
+    if isinstance(error, Undecided):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" in {frames[-1].name}, line {frames[-1].lineno}" if frames else ""
+    return f"{type(error).__name__}{place}: {' '.join(str(error).split())[:500]}"
+
+
+def _failed_line(failure: AssertionError) -> str:
+    line = traceback.extract_tb(failure.__traceback__)[-1].line
+    return f"this fails: {line}" if line else "an assertion fails"
+
+
+def _counterexample(parts: dict[str, object], failure: AssertionError) -> dict[str, Any]:
+    if isinstance(failure, Invalid):
+        parts.setdefault("formula", failure.formula)
+    if isinstance(failure, Refuted):
+        parts.update(failure.parts)
+    first = [name for name in ("tree", "model", "formula") if name in parts]
+    kept = {name: parts[name] for name in (*first, *parts) if parts[name] is not None}
+    return {
+        name: part if isinstance(part, ModalTree | KripkeModel | Formula) else as_json(part)
+        for name, part in kept.items()
+    }
+
+
+def as_json(value: Any) -> Any:
+    """Any part of a counterexample as plain data, in the project's formats where there is one."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Formula):
+        return str(value)
+    for method in ("to_dict", "tolist", "_asdict"):
+        if hasattr(value, method):
+            return as_json(getattr(value, method)())
+    if dataclasses.is_dataclass(value):
+        value = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(as_json, value), key=str)
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    return repr(value)
