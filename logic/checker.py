@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from logic.compiled import Cells, compiled
 from logic.errors import WrongTypeError, brief
 from logic.flat import FlatModel, Indices, Mask, disjoint_union
 from logic.formula import (
@@ -25,7 +26,10 @@ from logic.formula import (
     operands,
     subformulas,
 )
-from logic.model import KripkeModel, World, flat_of, initial_number, world_names, world_number
+from logic.model import KripkeModel, World, flat_of, initial_number, names_of, world_number
+
+_BYTES_KEPT = 1_000_000  # below this, freeing arrays early costs more time than it is worth
+_EDGES_COMPILED = 250_000  # numba is about three times as fast as numpy here, but slow to import
 
 
 def holds(model: KripkeModel, f: Formula, *, world: World = None) -> bool:
@@ -43,9 +47,7 @@ def holds(model: KripkeModel, f: Formula, *, world: World = None) -> bool:
 
 def extension(model: KripkeModel, f: Formula) -> set[World]:
     """The worlds at which the formula is true."""
-    true = np.flatnonzero(label(flat_of(model), f)).tolist()
-    names = world_names(model)
-    return set(true if isinstance(names, range) else map(names.__getitem__, true))
+    return set(names_of(model, label(flat_of(model), f).nonzero()[0]))
 
 
 def truth_values(models: Iterable[KripkeModel], f: Formula) -> Mask:
@@ -59,15 +61,20 @@ def side_by_side(models: Iterable[KripkeModel]) -> tuple[FlatModel, Indices]:
     if not isinstance(models, Iterable):
         raise WrongTypeError(f"expected a list of models, not {brief(models)}")
     models = list(models)
-    union, offsets = disjoint_union(list(map(flat_of, models)))
-    return union, offsets + np.fromiter(map(initial_number, models), np.intp, len(models))
+    union, offsets = disjoint_union([flat_of(model) for model in models])
+    return union, offsets + np.array([initial_number(model) for model in models], np.intp)
 
 
 def label(model: FlatModel, f: Formula) -> Mask:
     """For each world, whether the formula is true there."""
     order = subformulas(f)
-    last_parent = last_parents(order)
     truth: dict[Formula, Mask] = {}
+    if len(order) * model.size < _BYTES_KEPT:
+        for g in order:
+            truth[g] = truth_of(model, g, truth)
+        return truth[f]
+    order = _larger_operands_first(order)
+    last_parent = last_parents(order)
     for g in order:
         truth[g] = truth_of(model, g, truth)
         for operand in operands(g):
@@ -79,27 +86,27 @@ def label(model: FlatModel, f: Formula) -> Mask:
 def truth_of(model: FlatModel, f: Formula, truth: Mapping[Formula, Mask]) -> Mask:
     """One clause of the semantics: where ``f`` is true, given where its operands are."""
     match f:
-        case And(left, right):
-            return truth[left] & truth[right]
-        case Or(left, right):
-            return truth[left] | truth[right]
-        case Implies(left, right):
-            return truth[left] <= truth[right]
-        case Iff(left, right):
-            return ~(truth[left] ^ truth[right])
-        case Not(operand):
-            return ~truth[operand]
-        case Diamond(operand, relation):
-            return predecessors(model, relation, truth[operand])
-        case Box(operand, relation):
-            return ~predecessors(model, relation, ~truth[operand])
-        case Atom(name):
+        case And():
+            return truth[f.left] & truth[f.right]
+        case Atom():
             mask = np.zeros(model.size, bool)
-            if name in model.letters:
-                mask[model.letters[name]] = True
+            if f.name in model.letters:
+                mask[model.letters[f.name]] = True
             return mask
-        case Constant(value):
-            return np.full(model.size, value)
+        case Not():
+            return ~truth[f.operand]
+        case Diamond():
+            return predecessors(model, f.relation, truth[f.operand])
+        case Box():
+            return ~predecessors(model, f.relation, ~truth[f.operand])
+        case Implies():
+            return ~truth[f.left] | truth[f.right]
+        case Or():
+            return truth[f.left] | truth[f.right]
+        case Iff():
+            return ~(truth[f.left] ^ truth[f.right])
+        case Constant():
+            return np.full(model.size, f.value)
     raise WrongTypeError(f"{type(f).__name__} is not a connective of modal logic")
 
 
@@ -107,5 +114,30 @@ def predecessors(model: FlatModel, relation: Relation, worlds: Mask) -> Mask:
     """The worlds that have a successor among ``worlds``."""
     mask = np.zeros(model.size, bool)
     if (edges := model.relations.get(relation)) is not None:
-        mask[model.sources[edges].compress(worlds.take(model.targets[edges]))] = True
+        sources, targets = model.sources[edges], model.targets[edges]
+        if len(sources) < _EDGES_COMPILED:
+            mask[sources.compress(worlds[targets])] = True
+        else:
+            # With unsigned indices, numba need not look for negative ones.
+            compiled(_mark_sources)(sources.view(np.uintp), targets.view(np.uintp), worlds, mask)
     return mask
+
+
+def _mark_sources(sources: Cells, targets: Cells, worlds: Mask, mask: Mask) -> None:
+    for edge in range(len(sources)):
+        mask[sources[edge]] |= worlds[targets[edge]]
+
+
+def _larger_operands_first(order: list[Formula]) -> list[Formula]:
+    """An order in which a formula without sharing keeps only O(log size) arrays at a time."""
+    weight: dict[Formula, float] = {}
+    for f in order:
+        weight[f] = 1.0 + sum(weight[g] for g in operands(f))
+    done: dict[Formula, None] = {}
+    stack = order[-1:]
+    while stack:
+        if waiting := [g for g in operands(stack[-1]) if g not in done]:
+            stack.append(max(waiting, key=weight.__getitem__))
+        else:
+            done[stack.pop()] = None
+    return list(done)

@@ -34,7 +34,7 @@ class FlatModel:
     def relation_numbers(self) -> Indices:
         """For each edge, the position of its relation in ``relations``."""
         counts = [part.stop - part.start for part in self.relations.values()]
-        return np.repeat(np.arange(len(counts)), counts)
+        return np.arange(len(counts)).repeat(counts)
 
 
 def flat_model(
@@ -62,6 +62,19 @@ def flat_model(
     return FlatModel(size, {k: v for k, v in true_at.items() if len(v)}, parts, sources, targets)
 
 
+def flat_model_of_keys(
+    size: int, letters: Mapping[str, list[int]], keys: Mapping[Relation, set[int]]
+) -> FlatModel:
+    """The same, from each relation's edges as ``source * size + target``. Quicker when small."""
+    listed: list[int] = []
+    parts = {}
+    for relation in sorted(keys, key=_relation_order):
+        parts[relation] = slice(len(listed), len(listed) + len(keys[relation]))
+        listed += sorted(keys[relation])
+    true_at = {name: np.array(letters[name], np.intp) for name in sorted(letters)}
+    return FlatModel(size, true_at, parts, *np.divmod(np.array(listed, np.intp), size))
+
+
 def disjoint_union(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
     """The models side by side, and the number that each one's world 0 has there."""
     offsets = [0, *accumulate(model.size for model in models)]
@@ -81,7 +94,7 @@ def disjoint_union(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
         size,
         {letter: _shifted(*parts) for letter, parts in letters.items()},
         list(rank),
-        np.repeat(numbers, counts),
+        np.array(numbers, np.intp).repeat(counts),
         _shifted([model.sources for model in models], offsets),
         _shifted([model.targets for model in models], offsets),
     )
@@ -131,21 +144,21 @@ def _shifted(arrays: list[Indices], shifts: list[int]) -> Indices:
     if not arrays:
         return np.empty(0, np.intp)
     joined: Indices = np.concatenate(arrays)
-    joined += np.repeat(shifts, list(map(len, arrays)))
+    joined += np.array(shifts).repeat(list(map(len, arrays)))
     return joined
 
 
 def _distinct_rows(
     ranks: Indices, sources: Indices, targets: Indices, relations: int, size: int
 ) -> tuple[Indices, Indices, Indices]:
-    if relations * size * size >= 2**63:
+    bits = int(size).bit_length()
+    if relations.bit_length() + 2 * bits > 63:
         rows = np.unique(np.stack([ranks, sources, targets]), axis=1)
         return rows[0].copy(), rows[1].copy(), rows[2].copy()
     # Sorting one integer per edge is many times faster than sorting rows.
-    keys = (ranks * size + sources) * size + targets
+    keys = ((ranks << bits | sources) << bits) | targets
     if not (keys[1:] > keys[:-1]).all():
         keys.sort()
         keys = keys[np.concatenate(([True], keys[1:] != keys[:-1]))]
-    keys, targets = np.divmod(keys, size)
-    ranks, sources = np.divmod(keys, size)
-    return ranks, sources, targets
+    low = (1 << bits) - 1
+    return keys >> 2 * bits, keys >> bits & low, keys & low

@@ -10,10 +10,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from logic.errors import InputError, WrongTypeError, brief, located, suggestion
+from logic.errors import WrongTypeError, brief, located
 from logic.flat import FlatModel, Indices, flat_model
-from logic.formula import Atom, Relation, check_name
-from logic.limits import MAX_EDGES, MAX_WORLDS, check_limit
+from logic.formula import Atom, Relation
+from logic.model_input import flat_from_arrays, flat_from_names, no_such_world, number_worlds
 
 World: TypeAlias = Hashable
 Edge: TypeAlias = tuple[World, World] | tuple[World, World, Relation]
@@ -37,16 +37,10 @@ class KripkeModel:
     def __init__(
         self, worlds: Mapping[Any, Iterable[str | Atom]], edges: Iterable[Edge], initial: World
     ) -> None:
-        if not isinstance(worlds, Mapping):
-            raise WrongTypeError(
-                f"worlds maps each world to its true letters, as in {{'w0': ['p']}}, "
-                f"but it is {brief(worlds)}"
-            )
-        _check_size(len(worlds))
+        self._numbers = number_worlds(worlds)
         self._names = tuple(worlds)
-        with located("the initial world"):
-            self._initial = world_number(self, initial)
-        self._flat = flat_model(len(worlds), _letters_of(worlds), *_columns_of(edges, self))
+        self._initial = _initial_number(self, initial)
+        self._flat = flat_from_names(worlds, edges, self._numbers)
 
     @classmethod
     def from_arrays(
@@ -66,22 +60,9 @@ class KripkeModel:
         >>> KripkeModel.from_arrays(2, [0], [1], {"p": [False, True]})
         KripkeModel({0: [], 1: ['p']}, [(0, 1)], 0)
         """
-        if not isinstance(n, int | np.integer):
-            raise WrongTypeError(f"n is the number of worlds, not {brief(n)}")
-        _check_size(n := int(n))
-        starts, ends = _world_array(sources, n, "sources"), _world_array(targets, n, "targets")
-        names, numbers = _numbered_relations(relations, len(starts))
-        if not len(starts) == len(ends) == len(numbers):
-            third = "" if relations is None else f" and {len(numbers)} relations"
-            raise InputError(
-                f"each edge needs one entry in each array, "
-                f"but there are {len(starts)} sources, {len(ends)} targets{third}"
-            )
-        if not isinstance(letters, Mapping):
-            raise WrongTypeError(f"letters maps a letter to a Boolean array, not {brief(letters)}")
-        true_at = {_letter(name): _true_worlds(mask, n, name) for name, mask in letters.items()}
-        flat = flat_model(n, true_at, names, numbers, starts, ends)
-        return from_flat(flat, int(_world_array([initial], n, "initial")[0]))
+        model = from_flat(flat_from_arrays(n, sources, targets, letters, relations), 0)
+        model._initial = _initial_number(model, initial)
+        return model
 
     @property
     def worlds(self) -> Mapping[World, frozenset[str]]:
@@ -110,6 +91,40 @@ class KripkeModel:
         from logic.formats.kripke_json import model_to_dict
 
         return model_to_dict(self)
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph: Any,
+        *,
+        initial: World = None,
+        letters: str = "letters",
+        relation: str = "relation",
+    ) -> KripkeModel:
+        """The model of a graph of any of networkx's four classes.
+
+        ``letters`` and ``relation`` name the attributes that hold a node's letters and an edge's
+        relation. Each attribute of a node that is ``True`` is a letter too, and an undirected edge
+        leads both ways. ``initial`` defaults to the graph's attribute of that name.
+
+        >>> import networkx as nx
+        >>> graph = nx.path_graph(2)
+        >>> graph.nodes[1]["letters"] = ["p"]
+        >>> KripkeModel.from_networkx(graph, initial=0)
+        KripkeModel({0: [], 1: ['p']}, [(0, 1), (1, 0)], 0)
+        """
+        from logic.formats.networkx_graphs import model_from_graph
+
+        return model_from_graph(graph, initial, letters, relation)
+
+    def to_networkx(self, *, create_using: type | None = None) -> Any:
+        """A ``MultiDiGraph`` from which ``from_networkx`` gives this model back.
+
+        ``create_using`` picks another of the four classes. It is refused if an edge would be lost.
+        """
+        from logic.formats.networkx_graphs import model_to_graph
+
+        return model_to_graph(self, create_using)
 
     @cached_property
     def _numbers(self) -> dict[World, int]:
@@ -202,7 +217,15 @@ def world_number(model: KripkeModel, world: World) -> int:
     """The number of the world that has this name."""
     number = _find(model, world)
     if number is None:
-        raise InputError(f"there is no world {brief(world)}{suggestion(world, model._names)}")
+        raise no_such_world(world, model._names)
+    return number
+
+
+def _initial_number(model: KripkeModel, world: World) -> int:
+    number = _find(model, world)
+    if number is None:
+        with located("the initial world"):
+            raise no_such_world(world, model._names)
     return number
 
 
@@ -264,7 +287,8 @@ class _Edges(Set[Edge]):
             return False
         flat = self._model._flat
         a, b = _find(self._model, edge[0]), _find(self._model, edge[1])
-        part = flat.relations.get(edge[2] if len(edge) == 3 else None)
+        relation = edge[2] if len(edge) == 3 else None
+        part = flat.relations.get(relation) if isinstance(relation, str | None) else None
         if a is None or b is None or part is None:
             return False
         start, stop = flat.sources[part].searchsorted([a, a + 1])
@@ -272,96 +296,3 @@ class _Edges(Set[Edge]):
 
     def __repr__(self) -> str:
         return f"<{len(self):,} edges>" if len(self) > 100 else repr(list(self))
-
-
-def _check_size(worlds: int) -> None:
-    if worlds < 1:
-        raise InputError("a model needs at least one world")
-    check_limit(worlds, MAX_WORLDS, "worlds")
-
-
-def _letter(letter: object) -> str:
-    return letter.name if isinstance(letter, Atom) else check_name(letter, "a letter")
-
-
-def _letters_of(worlds: Mapping[World, Iterable[str | Atom]]) -> dict[str, list[int]]:
-    true_at: dict[str, list[int]] = defaultdict(list)
-    for number, (world, letters) in enumerate(worlds.items()):
-        # A string or a mapping can be iterated too, but would be misread.
-        if isinstance(letters, str | Mapping) or not isinstance(letters, Iterable):
-            raise WrongTypeError(
-                f"world {brief(world)} needs a list of its true letters, such as ['p'], "
-                f"not {brief(letters)}"
-            )
-        try:
-            names = set(map(_letter, letters))
-        except (InputError, WrongTypeError):
-            with located(f"world {brief(world)}"):
-                raise
-        for name in names:
-            true_at[name].append(number)
-    return true_at
-
-
-def _columns_of(
-    edges: Iterable[Edge], model: KripkeModel
-) -> tuple[list[Relation], Indices, list[int], list[int]]:
-    if not isinstance(edges, Iterable):
-        raise WrongTypeError(f"edges is a list of pairs of worlds, not {brief(edges)}")
-    sources, targets, relations = [], [], []
-    for edge in edges:
-        if not isinstance(edge, tuple | list | np.ndarray) or len(edge) not in (2, 3):
-            raise InputError(f"an edge is (a, b) or (a, b, relation), not {brief(edge)}")
-        try:
-            sources.append(world_number(model, edge[0]))
-            targets.append(world_number(model, edge[1]))
-        except InputError:
-            with located(f"edge {brief(edge)}"):
-                raise
-        relations.append(edge[2] if len(edge) == 3 else None)
-    return *_numbered_relations(relations, len(relations)), sources, targets
-
-
-def _numbered_relations(
-    relations: Iterable[Relation] | None, edges: int
-) -> tuple[list[Relation], Indices]:
-    if relations is None:
-        return [None], np.zeros(edges, np.intp)
-    listed = relations.tolist() if isinstance(relations, np.ndarray) else relations
-    rank: dict[Relation, int] = {}
-    try:
-        numbers = [rank.setdefault(relation, len(rank)) for relation in listed]
-    except TypeError:
-        numbers = None
-    if numbers is None or isinstance(relations, str):
-        raise WrongTypeError(f"each edge's relation is a string or None: {brief(relations)}")
-    names = [None if name is None else check_name(name, "a relation") for name in rank]
-    return names, np.array(numbers, np.intp)
-
-
-def _array(values: ArrayLike, what: str) -> np.ndarray[Any, Any]:
-    try:
-        array = np.asarray(values)
-    except ValueError:
-        array = None
-    if array is None or array.ndim != 1:
-        raise InputError(f"{what} must be an array of one dimension, not {brief(values)}")
-    return array
-
-
-def _world_array(values: ArrayLike, n: int, what: str) -> Indices:
-    array = _array(values, what)
-    check_limit(len(array), MAX_EDGES, "edges")
-    if len(array) and array.dtype.kind not in "iu":
-        raise InputError(f"{what} must hold the numbers of worlds as integers, not {array.dtype}")
-    if len(array) and not 0 <= array.min() <= array.max() < n:
-        wrong = array[(array < 0) | (array >= n)][0]
-        raise InputError(f"{what} names the world {wrong}, but the worlds are 0 to {n - 1}")
-    return array.astype(np.intp, copy=False)
-
-
-def _true_worlds(mask: ArrayLike, n: int, letter: object) -> Indices:
-    array = _array(mask, f"the letter {brief(letter)}")
-    if len(array) != n or not (array.dtype == bool or np.isin(array, (0, 1)).all()):
-        raise InputError(f"the letter {brief(letter)} needs {n} Booleans, one for each world")
-    return np.flatnonzero(array)

@@ -7,6 +7,7 @@ formula tells it from one rival after another, and skips the rivals that are alr
 The least size is NP-hard to find, so the formula is small but not always the smallest.
 """
 
+from collections import Counter
 from collections.abc import Generator
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -30,6 +31,10 @@ from logic.formula import (
     disjunction,
 )
 from logic.model import KripkeModel
+
+# Without these bounds, a world with many successors would take quadratic time.
+_MOVES_TRIED = 8  # of each relation and side
+_PARTS_TRIED = 16  # on the rivals that they were not made for
 
 T = TypeVar("T")
 Steps: TypeAlias = Generator[Any, Any, T]
@@ -90,14 +95,19 @@ class _Builder:
         key = self._history.block_at(yes, depth), self._history.block_at(no, depth)
         if key not in self._formulas:
             if depth == 0:
-                self._formulas[key] = self._literal(yes, no)
+                self._formulas[key] = self._literal(yes, no, [], is_true=True)
             else:
                 self._formulas[key] = yield from self._modality(self._best_move(yes, no, depth))
         return self._formulas[key]
 
-    def _literal(self, yes: int, no: int) -> Formula:
-        mine, theirs = self._letters_at(yes), self._letters_at(no)
-        return Atom(min(mine - theirs)) if mine - theirs else Not(Atom(min(theirs - mine)))
+    def _literal(self, world: int, rival: int, others: list[int], *, is_true: bool) -> Formula:
+        """A literal that tells ``world`` from ``rival``, and from as many others as can be."""
+        mine = self._letters_at(world)
+        differs = Counter(p for other in others for p in mine ^ self._letters_at(other))
+        letter = min(
+            mine ^ self._letters_at(rival), key=lambda p: (-differs[p], (p in mine) != is_true, p)
+        )
+        return Atom(letter) if (letter in mine) == is_true else Not(Atom(letter))
 
     def _best_move(self, yes: int, no: int, depth: int) -> _Move:
         """The move with the fewest rivals, and then the one whose rivals differ soonest."""
@@ -108,7 +118,9 @@ class _Builder:
                 rivals = others.get(relation, {})
                 unmatched = [world for block, world in successors.items() if block not in rivals]
                 listed = list(rivals.values())
-                moves += [_Move(is_box, relation, world, listed) for world in unmatched[:_CHOICES]]
+                moves += [
+                    _Move(is_box, relation, world, listed) for world in unmatched[:_MOVES_TRIED]
+                ]
         if len(moves) == 1:
             return moves[0]
         return min(moves, key=self._cost)
@@ -119,22 +131,26 @@ class _Builder:
     def _modality(self, move: _Move) -> Steps[Formula]:
         """``<R>`` of what excludes each rival, or ``[R]`` of what includes each."""
         is_box, relation, successor, rivals = move
-        parts: list[Formula] = []
+        parts = []
         # The deepest part is needed anyway, and tends to settle other rivals too.
         waiting = sorted(rivals, key=lambda rival: self._separation(successor, rival))
         while waiting:
             rival = waiting.pop()
-            part = yield self.formula(*((rival, successor) if is_box else (successor, rival)))
-            parts.append(part)
-            unsettled = []
-            for rival in waiting:
-                if (yield self._holds(part, rival)) != is_box:
-                    unsettled.append(rival)
-            waiting = unsettled
-        parts.reverse()
+            others = waiting if len(parts) < _PARTS_TRIED else []
+            if self._separation(successor, rival) == 0:
+                parts.append(self._literal(successor, rival, others, is_true=not is_box))
+            else:
+                yes, no = (rival, successor) if is_box else (successor, rival)
+                parts.append((yield self.formula(yes, no)))
+            if others:
+                waiting = []
+                for other in others:
+                    if (yield self._holds(parts[-1], other)) != is_box:
+                        waiting.append(other)
+        distinct = dict.fromkeys(reversed(parts))
         if is_box:
-            return Box(disjunction(parts), relation)
-        return Diamond(conjunction(parts), relation)
+            return Box(disjunction(distinct), relation)
+        return Diamond(conjunction(distinct), relation)
 
     def _holds(self, f: Formula, world: int) -> Steps[bool]:
         """The truth of one of our formulas, from only as much of the model as decides it."""
@@ -179,9 +195,6 @@ class _Builder:
             by_block = found.setdefault(self._relations[self._relation[edge]], {})
             by_block.setdefault(self._history.block_at(target, depth), target)
         return found
-
-
-_CHOICES = 8
 
 
 def _run(steps: Steps[T]) -> T:

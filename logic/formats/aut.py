@@ -50,9 +50,7 @@ def model_from_aut(text: str) -> KripkeModel:
         position = stop
     if (found := sum(map(len, labels))) != transitions:
         hint = "is it cut short?" if found < transitions else "correct the header"
-        raise InputError(
-            f"the header has {transitions:,} transitions, the file {found:,}: {hint}"
-        )
+        raise InputError(f"the header has {transitions:,} transitions, the file {found:,}: {hint}")
     return _model(states, initial, list(number_of), np.concatenate(labels), np.concatenate(ends))
 
 

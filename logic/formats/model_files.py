@@ -2,28 +2,57 @@
 
 import re
 
+from logic.errors import InputError, brief, located
 from logic.formats.aut import aut_chunks, model_from_aut
-from logic.formats.documents import parse_json, write_json
+from logic.formats.documents import format_json, parse_json
+from logic.formats.graphml import graphml_chunks, model_from_graphml
 from logic.formats.kripke_json import model_from_dict, model_to_dict
 from logic.formats.text import PathLike, as_path, reading, writing
 from logic.model import KripkeModel, flat_of
 
-_AUT = re.compile(r"\s*+des\b")
+_START = re.compile(r"\s*+(?:(?P<json>[{\[])|(?P<graphml><)|(?P<aut>des\b))")
+_SUFFIXES = {"": "json", ".json": "json", ".aut": "aut", ".graphml": "graphml", ".xml": "graphml"}
+_READERS = {
+    "json": lambda text: model_from_dict(parse_json(text)),
+    "aut": model_from_aut,
+    "graphml": model_from_graphml,
+}
+_WRITERS = {
+    "json": lambda model: [format_json(model_to_dict(model))],
+    "aut": aut_chunks,
+    "graphml": graphml_chunks,
+}
 
 
 def load_model(path: PathLike) -> KripkeModel:
     """The model in a JSON, ``.aut`` or GraphML file. The content says which it is."""
     with reading(path) as text:
-        if _AUT.match(text) or as_path(path).suffix.lower() == ".aut":
-            return model_from_aut(text)
-        return model_from_dict(parse_json(text))
+        if not text or text.isspace():
+            raise InputError("is empty")
+        start = _START.match(text)
+        kind = start.lastgroup if start else _SUFFIXES.get(as_path(path).suffix.lower())
+        if kind is None:
+            raise InputError(f"is not JSON, .aut or GraphML: it starts with {brief(text[:30])}")
+        return _READERS[kind](text)
 
 
 def save_model(model: KripkeModel, path: PathLike) -> None:
-    """Write a model, whole or not at all, in the format of the suffix."""
+    """Write a model, whole or not at all, as ``.json``, ``.aut`` or ``.graphml`` by the suffix.
+
+    ``.aut`` numbers the worlds. The other two store their names with ``str``.
+    """
     flat_of(model)
-    if as_path(path).suffix.lower() == ".aut":
-        with writing(path) as stream:
-            stream.writelines(chunk.encode() for chunk in aut_chunks(model))
-    else:
-        write_json(path, model_to_dict(model))
+    kind = output_format(path)
+    with writing(path) as stream, located(as_path(path)):
+        stream.writelines(text.encode(errors="backslashreplace") for text in _WRITERS[kind](model))
+
+
+def output_format(path: PathLike) -> str:
+    """The format in which a model would be saved there."""
+    file = as_path(path)
+    if file.suffix.lower() not in _SUFFIXES:
+        with located(file):
+            raise InputError(
+                f"a model is saved as .json, .aut or .graphml, not as {brief(file.suffix)}"
+            )
+    return _SUFFIXES[file.suffix.lower()]

@@ -1,0 +1,231 @@
+"""GraphML, with the attributes that ``logic.formats.networkx_graphs`` gives a meaning.
+
+networkx's own reader would add a node for an edge's unknown end, merge repeated nodes and skip
+the defaults of keys, so the elements are read here.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, NoReturn
+from xml.parsers import expat
+
+from logic.errors import InputError, brief, suggestion
+from logic.formats.kripke_json import stored_names
+from logic.formats.networkx_graphs import marked_initial, valuation
+from logic.formula import Relation
+from logic.model import Edge, KripkeModel, World, flat_of
+
+_CHILDREN = {
+    "graphml": ("key", "graph", "data", "desc"),
+    "graph": ("node", "edge", "data", "desc"),
+    "node": ("data", "desc", "port"),
+    "edge": ("data", "desc"),
+}
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
+_DIRECTED = {"directed": True, "undirected": False}
+_HOW_TO_MARK = (
+    'give the graph the string attribute "initial" with the id of a node, '
+    'or that node the Boolean attribute "initial"'
+)
+_ESCAPES = str.maketrans({c: f"&#{ord(c)};" for c in '&<>"\t\n\r'})
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(slots=True)
+class _Element:
+    tag: str
+    attributes: dict[str, str]
+    line: int
+    children: list["_Element"] = field(default_factory=list)
+    text: list[str] = field(default_factory=list)
+
+    def refuse(self, cause: str) -> NoReturn:
+        raise InputError(f"line {self.line}: {cause}")
+
+    def need(self, name: str) -> str:
+        if name not in self.attributes:
+            self.refuse(f"<{self.tag}> lacks the attribute {name!r}")
+        return self.attributes[name]
+
+    def all(self, tag: str) -> list["_Element"]:
+        return [child for child in self.children if child.tag == tag]
+
+
+class _Key(NamedTuple):
+    name: str
+    is_boolean: bool
+
+
+def model_from_graphml(text: str) -> KripkeModel:
+    """The model that a file's text describes. Its worlds are the nodes' ids."""
+    root = _parse(text)
+    if root.tag != "graphml":
+        root.refuse(f"this XML is not GraphML: it starts with {brief(root.tag)}")
+    if len(graphs := root.all("graph")) != 1:
+        root.refuse(f"a model is one <graph>, but there are {len(graphs)}")
+    [graph], keys = graphs, _Keys(root)
+    nodes: dict[World, dict[str, Any]] = {}
+    for node in graph.all("node"):
+        if (name := node.need("id")) in nodes:
+            node.refuse(f"the node {brief(name)} is repeated: rename or remove one")
+        nodes[name] = keys.data(node)
+    edges = list(_edges(graph, keys, nodes))
+    initial = keys.data(graph).get("initial")
+    if not isinstance(initial, str):
+        initial = marked_initial(nodes, _HOW_TO_MARK)
+    elif initial not in nodes:
+        initial = initial.strip()
+    return KripkeModel(valuation(nodes, "letters"), edges, initial)
+
+
+def graphml_chunks(model: KripkeModel) -> Iterator[str]:
+    """A model as text, line by line. Each letter is a Boolean attribute of the nodes."""
+    name = {world: _escaped(stored, "world") for world, stored in stored_names(model).items()}
+    key = {letter: f"p{number}" for number, letter in enumerate(flat_of(model).letters)}
+    data = {relation: _relation_data(relation) for relation in flat_of(model).relations}
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    yield '  <key id="initial" for="graph" attr.name="initial" attr.type="string"/>\n'
+    yield '  <key id="relation" for="edge" attr.name="relation" attr.type="string"/>\n'
+    for letter in key:
+        yield f'  <key id="{key[letter]}" for="node" attr.name="{_escaped(letter, "letter")}"'
+        yield ' attr.type="boolean"><default>false</default></key>\n'
+    yield '  <graph edgedefault="directed">\n'
+    yield f'    <data key="initial">{name[model.initial]}</data>\n'
+    for world, letters in model.worlds.items():
+        flags = "".join(f'<data key="{key[letter]}">true</data>' for letter in sorted(letters))
+        yield f'    <node id="{name[world]}">{flags}</node>\n'
+    for edge in model.edges:
+        ends = f'source="{name[edge[0]]}" target="{name[edge[1]]}"'
+        yield f"    <edge {ends}>{data[edge[2] if len(edge) == 3 else None]}</edge>\n"
+    yield "  </graph>\n</graphml>\n"
+
+
+class _Keys:
+    """The declared attributes."""
+
+    def __init__(self, root: _Element) -> None:
+        self._keys: dict[str, _Key] = {}
+        self._defaults: dict[str, dict[str, Any]] = {"graph": {}, "node": {}, "edge": {}}
+        for element in root.all("key"):
+            if (identifier := element.need("id")) in self._keys:
+                element.refuse(f"the key {brief(identifier)} is repeated: rename or remove one")
+            name = element.attributes.get("attr.name", identifier)
+            is_boolean = element.attributes.get("attr.type", "").lower() == "boolean"
+            key = self._keys[identifier] = _Key(name if is_boolean else name.lower(), is_boolean)
+            for tag, defaults in self._defaults.items():
+                if element.attributes.get("for", "all") in (tag, "all"):
+                    for default in element.all("default"):
+                        if value := _value(key, default):  # false and empty mean nothing
+                            defaults[key.name] = value
+
+    def data(self, element: _Element) -> dict[str, Any]:
+        """The values of an element's attributes, by their names."""
+        values: dict[str, Any] = {}
+        for data in element.all("data"):
+            if (identifier := data.need("key")) not in self._keys:
+                hint = suggestion(identifier, self._keys)
+                data.refuse(f"no <key> has the id {brief(identifier)}{hint}")
+            key = self._keys[identifier]
+            if not key.is_boolean and key.name not in ("initial", "letters", "relation"):
+                continue
+            if key.name in values:
+                data.refuse(f"the attribute {brief(key.name)} is given twice")
+            values[key.name] = _value(key, data)
+        return self._defaults[element.tag] | values
+
+
+def _value(key: _Key, element: _Element) -> str | bool:
+    text = "".join(element.text)
+    if not key.is_boolean:
+        return text
+    if (word := text.strip().lower() or "false") not in _TRUTH:
+        element.refuse(f"{brief(key.name)} must be true or false, not {brief(text)}")
+    return _TRUTH[word]
+
+
+def _edges(graph: _Element, keys: _Keys, nodes: dict[World, Any]) -> Iterator[Edge]:
+    default = _DIRECTED.get(graph.attributes.get("edgedefault", "").lower())
+    for edge in graph.all("edge"):
+        a, b = edge.need("source"), edge.need("target")
+        for end in (a, b):
+            if end not in nodes:
+                edge.refuse(f"there is no world {brief(end)}{suggestion(end, nodes)}")
+        said = edge.attributes.get("directed")
+        directed = default if said is None else _TRUTH.get(said.lower())
+        if directed is None and said is None:
+            graph.refuse('<graph> needs edgedefault="directed" or edgedefault="undirected"')
+        if directed is None:
+            edge.refuse(f"'directed' must be true or false, not {brief(said)}")
+        relation = keys.data(edge).get("relation", "")
+        if not isinstance(relation, str):
+            edge.refuse("the attribute 'relation' must be a string, not a Boolean")
+        yield a, b, relation.strip() or None
+        if not directed:
+            yield b, a, relation.strip() or None
+
+
+def _parse(text: str) -> _Element:
+    body = text.lstrip()
+    skipped = text.count("\n", 0, len(text) - len(body))
+    parser = expat.ParserCreate(namespace_separator=" ")
+    stack = [_Element("", {}, 0)]
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        namespace, _, tag = name.rpartition(" ")
+        is_ours = not namespace or "graphml.graphdrawing.org" in namespace
+        element = _Element(tag if is_ours else name, attributes, parser.CurrentLineNumber + skipped)
+        if is_ours:
+            _check_place(element, stack[-1].tag)
+        stack[-1].children.append(element)
+        stack.append(element)
+
+    def declare_entity(*_: object) -> None:
+        raise InputError("it declares XML entities, which GraphML has no use for")
+
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda _: stack.pop()
+    parser.CharacterDataHandler = lambda data: stack[-1].text.append(data)
+    parser.EntityDeclHandler = declare_entity
+    try:
+        parser.Parse(body, True)
+    except expat.ExpatError as error:
+        line = body.split("\n", error.lineno)[error.lineno - 1 :][:1]
+        found = "".join(line)[error.offset : error.offset + 1]
+        raise InputError(
+            f"line {error.lineno + skipped}, column {error.offset + 1}: not valid XML: "
+            f"{expat.ErrorString(error.code)}{f', at {brief(found)}' if found else ''}"
+        ) from None
+    return stack[0].children[0]
+
+
+def _check_place(element: _Element, parent: str) -> None:
+    if parent not in _CHILDREN or element.tag in _CHILDREN[parent]:
+        return
+    if element.tag == "graph":
+        element.refuse("a graph inside a graph is no Kripke model: ungroup its nodes")
+    if element.tag == "hyperedge":
+        element.refuse("a hyperedge has no place in a Kripke model")
+    hint = suggestion(element.tag, _CHILDREN[parent])
+    element.refuse(f"<{parent}> cannot hold the element {brief(element.tag)}{hint}")
+
+
+def _relation_data(relation: Relation) -> str:
+    if relation is None:
+        return ""
+    if not relation or relation != relation.strip():
+        raise InputError(
+            f"GraphML cannot hold the relation {brief(relation)}, whose name is empty or has a "
+            f"space at one end: rename it, or save as .json"
+        )
+    return f'<data key="relation">{_escaped(relation, "relation")}</data>'
+
+
+def _escaped(name: str, what: str) -> str:
+    if _NOT_XML.search(name):
+        raise InputError(
+            f"the {what} {brief(name)} has a control character, which XML cannot hold: "
+            f"rename it, or save as .json"
+        )
+    return name.translate(_ESCAPES)
