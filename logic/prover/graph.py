@@ -83,7 +83,8 @@ class Graph:
             else:
                 merged.append(literal)
         for relation, parts in bodies.items():
-            merged.append(self.box(relation, self.conjunction(parts) if parts[1:] else parts[0]))
+            body = parts[0] if len(parts) == 1 else self.conjunction(parts)
+            merged.append(self.box(relation, body))
         return merged
 
     def operands(self, node: int) -> tuple[int, ...]:

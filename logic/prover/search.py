@@ -15,6 +15,7 @@ from typing import TypeAlias
 
 from logic.formula import Relation
 from logic.prover.deadline import Deadline
+from logic.prover.definitions import Definitions
 from logic.prover.graph import FALSE, TRUE, Graph
 from logic.prover.level import Level
 from logic.prover.symmetry import Symmetry
@@ -82,6 +83,7 @@ class _Search:
     def __init__(self, graph: Graph, deadline: Deadline, max_worlds: int) -> None:
         self.graph, self.deadline, self.max_worlds = graph, deadline, max_worlds
         self.layers: list[_Layer] = []
+        self.definitions = Definitions(graph, deadline)
         self.symmetry = Symmetry(graph, deadline)
 
     def run(self, root: int) -> Outcome:
@@ -106,17 +108,18 @@ class _Search:
         if depth > OWN_LEVELS:
             depth = OWN_LEVELS + (depth - OWN_LEVELS) // DEPTHS_PER_LEVEL
         if depth == len(self.layers):
-            self.layers.append(_Layer(Level(self.graph, self.deadline)))
+            self.layers.append(_Layer(Level(self.graph, self.definitions, self.deadline)))
         return self.layers[depth]
 
     def _visit(self, depth: int, request: list[int]) -> Visit:
         layer = self._layer(depth)
         level = layer.level
         assumptions = level.encode(request)
-        while (core := level.refute(assumptions)) is None:
+        while (core := level.refute(request, assumptions)) is None:
             # A successor may use the same solver, so the assignment is read first.
             letters = level.letters() if self.max_worlds else ()
-            boxes, diamonds = self._sort(level.needs(assumptions), layer.last_failure)
+            needed = self.definitions.needs(request, level.assignment)
+            boxes, diamonds = self._sort(needed, layer.last_failure)
             arrows: list[Arrow] = []
             size = 1
             solved: dict[tuple[Relation, frozenset[int]], tuple[int, World]] = {}
@@ -151,7 +154,7 @@ class _Search:
         return core
 
     def _sort(
-        self, needed: list[int], last_failure: dict[int, int]
+        self, needed: set[int], last_failure: dict[int, int]
     ) -> tuple[dict[Relation, list[int]], list[int]]:
         """The bodies of the boxes by relation, and the diamonds, those that failed lately first."""
         boxes: dict[Relation, list[int]] = {}

@@ -26,10 +26,10 @@ class Valuations:
         """Tie the level's boxes and diamonds of depth 1 to valuations, where that is affordable."""
         graph = self._level.graph
         shallow: dict[Relation, dict[int, int]] = {}
-        for code, literal in self._level.modal.items():
-            if graph.depths[abs(literal)] == 1:
+        for literal in self._level.encoded:
+            if abs(literal) in graph.boxes and graph.depths[abs(literal)] == 1:
                 relation, body = graph.boxes[abs(literal)]
-                shallow.setdefault(relation, {})[code] = body
+                shallow.setdefault(relation, {})[self._level.codes[literal]] = body
         budget = min(MAX_CELLS, lemmas * CELLS_PER_LEMMA)
         for relation, bodies in shallow.items():
             nodes = graph.below(bodies.values(), self._level.deadline)
@@ -43,8 +43,8 @@ class Valuations:
     ) -> None:
         level, size = self._level, 1 << len(letters)
         if (key := (relation, *letters)) not in self._tables:
-            self._tables[key] = level.variables + 1, set()
-            level.variables += size
+            self._tables[key] = level.codes.variables + 1, set()
+            level.codes.variables += size
         first, tied = self._tables[key]
         columns = {
             letter: int(("1" * 2**i + "0" * 2**i) * (size >> i + 1), 2)
