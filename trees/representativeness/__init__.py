@@ -12,6 +12,7 @@ from trees.representativeness.importance import (
     rank_distance,
 )
 from trees.representativeness.nearest import Coverage, coverage, epsilon
+from trees.representativeness.selection import Selection, select
 from trees.representativeness.theorem import certify
 from trees.representativeness.threshold_tree import Cut, ThresholdTree
 
@@ -19,6 +20,7 @@ __all__ = [
     "Certificate",
     "Coverage",
     "Cut",
+    "Selection",
     "ThresholdTree",
     "certify",
     "coverage",
@@ -28,4 +30,5 @@ __all__ = [
     "gini",
     "information_gain",
     "rank_distance",
+    "select",
 ]

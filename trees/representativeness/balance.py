@@ -4,32 +4,35 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic.errors import brief
-from trees.representativeness.distances import Exact, exact, kd_tree, lengths, pairs_within
-from trees.representativeness.inputs import Indices, Sets
+from trees.representativeness.distances import Exact, Gaps, exact, kd_tree, lengths, pairs_within
+from trees.representativeness.inputs import FULL, SUBSET, Indices, Sets
 from trees.representativeness.matching import assignment_below, shortest_assignment
 from trees.representativeness.nearest import Coverage
 
 
 @dataclass(frozen=True, eq=False)
 class Assignment:
-    """A representative for each row of the full set, and its longest distance, exactly."""
+    """A row of the subset for each row of the full set, and the distances between them."""
 
     partners: Indices
-    longest: complex
-    worst: int
-
-    @property
-    def epsilon(self) -> Exact:
-        """The least ε at which this is an assignment to representatives."""
-        return exact(self.longest)
+    distances: Gaps
 
     @staticmethod
     def of(sets: Sets, partners: Indices, p: float) -> "Assignment":
         """Measure an assignment."""
-        found = lengths(sets.X, np.arange(len(partners)), sets.S, partners, p)
-        return Assignment(partners, complex(found.max()), int(found.argmax()))
+        return Assignment(partners, lengths(sets.X, np.arange(len(partners)), sets.S, partners, p))
+
+    @property
+    def epsilon(self) -> Exact:
+        """The least ε at which each point's partner represents it."""
+        return exact(self.distances.max())
+
+    def may_stray(self, full: Gaps, subset: Gaps) -> NDArray[np.bool_]:
+        """Given both sets' clearances, the points that may not reach their partner's leaf."""
+        return (self.distances > 0) & (self.distances >= np.maximum(full, subset[self.partners]))
 
 
 @dataclass(frozen=True)
@@ -97,15 +100,15 @@ def by_uniqueness(
             first, second = np.argsort(exactly, kind="stable")[:2]
             if exact(exactly[second]) <= nearest.epsilon:
                 return Imbalance(
-                    f"at ε = {radius:.6g}, row {row} of the full set has more than one "
-                    f"representative: rows {candidates[first]} and {candidates[second]} of the "
-                    f"subset, the second at distance {exactly[second].real:.6g}"
+                    f"at ε = {radius:.6g}, {sets.row(FULL, row)} has more than one representative: "
+                    f"{sets.row(SUBSET, candidates[first])} at {exactly[first].real:.6g}, and "
+                    f"{sets.row(SUBSET, candidates[second])} at {exactly[second].real:.6g}"
                 )
     gamma = len(sets.X) // len(sets.S)
     uses = np.bincount(nearest.partners, minlength=len(sets.S))
     if (uses != gamma).any():
         return Imbalance(
-            f"at ε = {radius:.6g}, row {uses.argmax()} of the subset represents {uses.max()} "
+            f"at ε = {radius:.6g}, {sets.row(SUBSET, uses.argmax())} represents {uses.max()} "
             f"points, not γ = {gamma}"
         )
     return nearest

@@ -2,6 +2,7 @@
 
 import html
 import math
+import textwrap
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -83,8 +84,13 @@ class Certificate:
     def __str__(self) -> str:
         rows = self._rows()
         width = max(len(name) for name, _ in rows)
-        lines = [self._verdict(), *(f"  {name:{width}}  {value}" for name, value in rows)]
-        return "\n".join(map(printable, lines))
+        lines = [self._verdict()]
+        for name, value in rows:
+            start = f"  {name:{width}}  "
+            lines += textwrap.wrap(
+                printable(value), 100, initial_indent=start, subsequent_indent=" " * len(start)
+            )
+        return "\n".join(lines)
 
     def _repr_html_(self) -> str:
         def cell(tag: str, text: str) -> str:
@@ -141,4 +147,6 @@ def _share(share: Fraction) -> str:
 
 
 def _bound(bound: Fraction) -> str:
-    return f"at most {_share(bound)}" + (", which says nothing" if bound == 1 else "")
+    return {Fraction(0): "none", Fraction(1): "at most 1, which says nothing"}.get(
+        bound, f"at most {_share(bound)}"
+    )

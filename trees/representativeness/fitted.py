@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic.errors import InputError, WrongTypeError
+from trees.representativeness.distances import Exact
 from trees.representativeness.passage import Certifiable, Passage
 from trees.representativeness.threshold_tree import ThresholdTree, follow, points_for
 from trees.representativeness.tree_format import LEAF, Nodes, read_features, write_nodes
@@ -25,14 +27,16 @@ class Ensemble:
 
     def _passage(self, X: Any) -> Passage:
         points = points_for(self.members[0], X)
-        leaves, clearances = [], np.full(len(points), np.inf, dtype=np.complex128)
-        least, closest = np.inf, "no split"
+        leaves: list[NDArray[Any]] = []
+        clearances = np.full(len(points), np.inf, dtype=np.complex128)
+        least: Exact = np.inf
+        closest = "no split"
         for number, member in enumerate(self.members):
             passage = follow(member, points)
             leaves += passage.leaves
             np.minimum(clearances, passage.clearances, out=clearances)
             if passage.margin < least:
-                least, closest = passage.margin, f"{passage.closest} of tree {number}"  # type: ignore[assignment]
+                least, closest = passage.margin, f"{passage.closest} of tree {number}"
         with warnings.catch_warnings():
             # The columns are in the model's order by now.
             warnings.filterwarnings("ignore", "X does not have valid feature names")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 FULL, SUBSET = "the full set", "the subset"
 # A Euclidean distance between float64 points below this size cannot overflow.
-_LARGEST = {"float32": float(np.finfo(np.float32).max), "float64": 1e150}
+LARGEST = {"float32": float(np.finfo(np.float32).max), "float64": 1e150}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,12 @@ class Sets:
     S: Floats
     t: Indices
     classes: tuple[Hashable, ...]
+    file_rows: Mapping[str, Indices | None] = field(default_factory=dict)
+
+    def row(self, side: str, position: Any) -> str:
+        """A row of ``FULL`` or ``SUBSET`` in words, by its number in its file if it has one."""
+        numbers = self.file_rows.get(side)
+        return f"row {position if numbers is None else numbers[position]} of {side}"
 
     def by_class(self) -> Iterator[tuple[Hashable, Indices, Indices]]:
         """Each class, with its rows in ``X`` and its rows in ``S``."""
@@ -79,7 +85,7 @@ def as_points(data: Any, *, width: int | None = None, precision: str = "float64"
             f"expected one row for each point and one column for each feature, not the shape "
             f"{points.shape}; a single feature is written [[1], [2]]"
         )
-    if not max(points.max(), -points.min()) <= _LARGEST[precision]:
+    if not max(points.max(), -points.min()) <= LARGEST[precision]:
         raise InputError(_first_fault(data, precision))
     return points
 
@@ -168,12 +174,12 @@ def _first_fault(data: Any, precision: str) -> str:
         try:
             if _is_missing(cell):
                 cause = "the value is missing (NaN); drop the row or fill it in"
-            elif abs(float(cell)) > _LARGEST[precision]:
+            elif abs(float(cell)) > LARGEST[precision]:
                 raise OverflowError
             else:
                 continue
         except OverflowError:
-            cause = f"{brief(cell)} is too large: the limit is {_LARGEST[precision]:.3g}"
+            cause = f"{brief(cell)} is too large: the limit is {LARGEST[precision]:.3g}"
         except (TypeError, ValueError):
             cause = f"{brief(cell)} is not a number"
         return f"row {row}, column {brief(names[column])}: {cause}"

@@ -13,6 +13,7 @@ from trees.representativeness.inputs import Floats, Indices, Sets, as_sets, choo
 # A query with slack e finds a point at most 1 + e times as far as the nearest.
 _SLACKS = (1e6, 3.0, 1.0, 0.0)
 _PROBES = 32
+_CELLS_AT_ONCE = 2**16  # so that they stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ def epsilon(X: Any, y: Any, S: Any, t: Any, *, norm: str = "max") -> float:
         if len(rows) and not len(candidates):
             return math.inf
         if len(rows):
-            largest = _farthest(sets.X[rows], sets.S[candidates], p, largest)
+            largest = _farthest(sets.X.take(rows, axis=0), sets.S[candidates], p, largest)
     return largest
 
 
@@ -82,12 +83,47 @@ def _farthest(points: Floats, candidates: Floats, p: float, largest: float) -> f
     A point with any candidate within the largest distance so far cannot raise it. So rough
     queries discard most points, and exact ones on the likeliest points raise the bar for the rest.
     """
-    tree = kd_tree(candidates[distinct(candidates)[0]])
-    for slack in _SLACKS:
-        bounds = tree.query(points, p=p, eps=slack)[0]
+    candidates = candidates[distinct(candidates)[0]]
+    tree = kd_tree(candidates)
+    for slack in (None, *_SLACKS):
+        if slack is None:
+            bounds = _first_bounds(points, candidates, p)
+        else:
+            bounds = tree.query(points, p=p, eps=slack)[0]
         probes = np.argpartition(-bounds, min(_PROBES, len(bounds) - 1))[:_PROBES]
         largest = max(largest, float(tree.query(points[probes], p=p)[0].max()))
         points = points[bounds > largest]
         if not len(points):
             break
     return largest
+
+
+def _first_bounds(points: Floats, candidates: Floats, p: float) -> Floats:
+    """The distance from each point to the one candidate in its cell of a k-d tree.
+
+    All points descend together, which is several times faster than scipy's roughest query.
+    """
+    depth, width = len(candidates).bit_length() - 1, candidates.shape[1]
+    cells = candidates[np.arange(2**depth) * len(candidates) >> depth]
+    columns, medians = np.zeros(2**depth, dtype=np.intp), np.zeros(2**depth)
+    for level in range(depth):
+        # As in a heap, the children of node i are 2i and 2i + 1.
+        count = 2**level
+        blocks, each = cells.reshape(count, -1, width), np.arange(count)
+        sample = blocks[:, :: max(1, blocks.shape[1] // 32)]
+        widest = columns[count : 2 * count] = np.ptp(sample, axis=1).argmax(axis=1)
+        values = blocks[each, :, widest]
+        order, half = values.argsort(axis=1), values.shape[1] // 2
+        medians[count : 2 * count] = values[each[:, None], order[:, half - 1 : half + 1]].mean(1)
+        cells = blocks[each[:, None], order].reshape(-1, width)
+
+    bounds, step = np.empty(len(points)), max(1, _CELLS_AT_ONCE // width)
+    for start in range(0, len(points), step):
+        part = points[start : start + step]
+        node, offsets = np.ones(len(part), dtype=np.intp), np.arange(len(part)) * width
+        for _ in range(depth):
+            node += node + (part.take(offsets + columns.take(node)) > medians.take(node))
+        differences = np.ascontiguousarray((cells.take(node - 2**depth, axis=0) - part).T)
+        bounds[start : start + step] = np.linalg.norm(differences, ord=p, axis=0)
+    # scipy may add up another norm's terms in another order.
+    return bounds if p == math.inf else bounds * (1 + 1e-12)

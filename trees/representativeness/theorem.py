@@ -8,6 +8,7 @@ import hashlib
 import json
 import math
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -71,22 +72,24 @@ def certify(
         subset = subject._passage(in_order(S, column_names(X), FULL))
         if not len(subset.points):
             raise InputError("it is empty, so it has no accuracy to certify")
-    sets = labelled(full.points, y, subset.points, t)
+    file_rows = {FULL: getattr(X, "file_rows", None), SUBSET: getattr(S, "file_rows", None)}
+    sets = replace(labelled(full.points, y, subset.points, t), file_rows=file_rows)
     right_in_full = _right(full, sets.y, sets.classes)
     right_in_subset = _right(subset, sets.t, sets.classes)
     measured = subset if side == SUBSET else full
     M = measured.margin
 
     covered = cover(sets, p)
-    nearest = balanced = weights = None
+    nearest = balanced = weights = weighted_gap_bound = None
     if math.isinf(covered.epsilon):
         reason = _missing_class(sets, covered.worst)
     else:
         nearest = nearest_assignment(sets, covered, p)
         weights = np.bincount(nearest.partners, minlength=len(sets.S))
+        weighted_gap_bound = _share(nearest.may_stray(full.clearances, subset.clearances))
         found = find_balance(sets, nearest, p, M)
         balanced = found if isinstance(found, Assignment) else None
-        reason = _reason(found, nearest, measured, side)
+        reason = _reason(sets, found, nearest, measured, side)
 
     exactly = {
         "epsilon": balanced.epsilon if balanced else math.inf,
@@ -108,7 +111,7 @@ def certify(
         weights=weights,
         weighted_accuracy=_share(right_in_subset[nearest.partners]) if nearest else None,
         weighted_holds=exactly["representative_epsilon"] < M,
-        weighted_gap_bound=_gap_bound(nearest, subset, M) if nearest else None,
+        weighted_gap_bound=weighted_gap_bound,
         _options={"balance": balance, "margin": margin, "norm": norm},
         _exact=exactly,
         _hashes={
@@ -134,39 +137,39 @@ def _share(flags: NDArray[np.bool_]) -> Fraction:
     return Fraction(int(flags.sum()), len(flags))
 
 
-def _gap_bound(assignment: Assignment, subset: Passage, margin: Exact) -> Fraction:
-    """The share of the points whose representative passes within ε of a threshold.
+def _gap_bound(balanced: Assignment, subset: Passage, margin: Exact) -> Fraction:
+    """The share of the subset that passes within ε of a threshold.
 
-    Every other point reaches its representative's leaf. Under balance, this is the same as the
-    share of such representatives in the subset.
+    Each other representative reaches one leaf with all of its γ points.
     """
-    if assignment.epsilon < margin:
+    if balanced.epsilon < margin:
         return Fraction(0)
-    return _share((subset.clearances <= assignment.longest)[assignment.partners])
+    return _share(subset.clearances <= balanced.distances.max())
 
 
 def _missing_class(sets: Sets, row: int) -> str:
     return (
         f"the subset is representative at no ε: it lacks the class "
-        f"{brief(sets.classes[sets.y[row]])}, first seen in row {row} of the full set"
+        f"{brief(sets.classes[sets.y[row]])}, first seen in {sets.row(FULL, row)}"
     )
 
 
 def _reason(
-    found: Assignment | Imbalance, nearest: Assignment, measured: Passage, side: str
+    sets: Sets, found: Assignment | Imbalance, nearest: Assignment, measured: Passage, side: str
 ) -> str:
     faults = [f"balance fails: {found.reason}"] if isinstance(found, Imbalance) else []
-    best, M = found if isinstance(found, Assignment) else nearest, measured.margin
-    if best.epsilon >= M:
+    best = found if isinstance(found, Assignment) else nearest
+    epsilon, M, worst = best.epsilon, measured.margin, best.distances.argmax()
+    if epsilon >= M:
+        amount = "since they are equal" if epsilon == M else f"by {float(epsilon - M):.6g}"
         faults.append(
-            f"ε < M fails by {float(best.epsilon - M):.6g}: row {best.worst} of the full set is "
-            f"{float(best.epsilon):.6g} from its representative, row {best.partners[best.worst]} "
-            f"of the subset, and row {measured.clearances.argmin()} of {side} passes "
-            f"{float(M):.6g} from {measured.closest}"
+            f"ε < M fails {amount}: {sets.row(FULL, worst)} is {float(epsilon):.6g} from its "
+            f"representative, {sets.row(SUBSET, best.partners[worst])}, and "
+            f"{sets.row(side, measured.clearances.argmin())} passes {float(M):.6g} from "
+            f"{measured.closest}"
         )
     return "; ".join(faults) or (
-        f"the subset is balanced at ε = {float(best.epsilon):.6g}, which is less than "
-        f"M = {float(M):.6g}"
+        f"the subset is balanced at ε = {float(epsilon):.6g}, which is less than M = {float(M):.6g}"
     )
 
 
@@ -175,8 +178,8 @@ def _leaf_counts(sets: Sets, full: Passage, subset: Passage) -> Iterator[dict[st
     for tree, (ours, theirs) in enumerate(zip(full.leaves, subset.leaves, strict=True)):
         leaves, which = np.unique(np.concatenate([ours, theirs]), return_inverse=True)
         counts = np.zeros((len(leaves), 2, len(sets.classes)), dtype=np.intp)
-        np.add.at(counts, (which[: len(ours)], 0, sets.y), 1)
-        np.add.at(counts, (which[len(ours) :], 1, sets.t), 1)
+        np.add.at(counts[:, 0], (which[: len(ours)], sets.y), 1)
+        np.add.at(counts[:, 1], (which[len(ours) :], sets.t), 1)
         for leaf, (in_full, in_subset) in zip(leaves.tolist(), counts.tolist(), strict=True):
             yield {"tree": tree, "leaf": leaf, "full": in_full, "subset": in_subset}
 

@@ -100,6 +100,11 @@ class ThresholdTree:
         """Write the tree to a JSON file, whole or not at all."""
         write_json(path, self.to_dict())
 
+    @property
+    def features(self) -> tuple[str, ...] | None:
+        """The names of the columns that the tree reads, if it has them."""
+        return self._nodes.names
+
     def predict(self, X: Any) -> NDArray[Any]:
         """The label of each point."""
         return self._passage(X).predictions

@@ -1,0 +1,78 @@
+"""The cells of a table as numbers and labels, however a spreadsheet spells them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+from trees.representativeness.inputs import LARGEST, Floats
+from trees.representativeness.threshold_tree import Label
+
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
+_OTHER_MARK = {".": ",", ",": "."}
+_UNUSUAL = {mark: re.compile(rf"[^-+0-9eE {mark}]") for mark in _OTHER_MARK}
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+]?(?:[1-9][0-9]{{0,2}}([ '’{other}])[0-9]{{3}}(?:\1[0-9]{{3}})*|[0-9]*)"
+        rf"(?:[{mark}][0-9]*)?(?:[eE][-+]?[0-9]+)?"
+    )
+    for mark, other in _OTHER_MARK.items()
+}
+_NUMERIC_LABEL = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,]([0-9]{1,17}))?")
+
+
+def tidy(cell: str) -> str:
+    """A cell without invisible characters, and with single plain spaces between its words."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one column's name have in common."""
+    return tidy(name).casefold()
+
+
+def is_missing(cell: str) -> bool:
+    """Whether a cell is empty, or says that its value is missing."""
+    return name_key(cell) in _MISSING
+
+
+def as_label(cell: str) -> Label:
+    """A label, as a number if it is written as one, so that ``1`` and ``1.0`` are one class.
+
+    >>> as_label("1,0"), as_label(" yes "), as_label("007")
+    (1, 'yes', '007')
+    """
+    text = tidy(cell)
+    if match := _NUMERIC_LABEL.fullmatch(text.replace("−", "-")):
+        return float(f"{match[1]}.{match[2]}") if int(match[2] or 0) else int(match[1])
+    # A spreadsheet saves Python's True as TRUE.
+    return text.capitalize() if text.lower() in ("true", "false") else text
+
+
+def as_number(cell: str, mark: str) -> float:
+    """A number with the given decimal mark, or NaN.
+
+    >>> as_number("−1.234,5", ","), as_number("1,5", ".")
+    (-1234.5, nan)
+    """
+    match = _NUMBER[mark].fullmatch(tidy(cell).replace("−", "-"))
+    try:
+        digits = match[0].replace(match[1] or " ", "") if match else ""
+        return float(digits.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def as_numbers(cells: Sequence[str], mark: str) -> Floats:
+    """The same for many cells. One that is too large to measure with is NaN too."""
+    try:
+        if _UNUSUAL[mark].search("".join(cells)):
+            raise ValueError
+        texts = cells if mark == "." else [cell.replace(",", ".") for cell in cells]
+        numbers = np.fromiter(map(float, texts), np.float64, len(cells))
+    except ValueError:
+        numbers = np.array([as_number(cell, mark) for cell in cells])
+    return np.where(np.abs(numbers) <= LARGEST["float64"], numbers, np.nan)

@@ -1,0 +1,191 @@
+"""Everything that ``mdt represent`` finds out about a table and a subset of it."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from logic.errors import InputError, brief, located
+from trees.representativeness.cells import as_label, name_key
+from trees.representativeness.certificate import Certificate
+from trees.representativeness.distances import distinct
+from trees.representativeness.importance import feature_importances, positions, rank_distance
+from trees.representativeness.inputs import (
+    SUBSET,
+    Floats,
+    Indices,
+    as_points,
+    as_sets,
+    choose,
+    encode,
+)
+from trees.representativeness.nearest import Coverage, coverage, epsilon
+from trees.representativeness.tables import Table
+from trees.representativeness.theorem import certify
+from trees.representativeness.threshold_tree import Label, ThresholdTree
+
+# A column decides ε if it is this much wider than is usual, and narrowing it lowers ε this much.
+_WIDER, _LOWER = 5.0, 0.8
+# For each scale, the statistics that give a column's origin and its unit.
+_SCALES: dict[str, Any] = {"none": None, "minmax": (np.min, np.ptp), "standard": (np.mean, np.std)}
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Two tables as they were measured, with ε, the certificate and the importances."""
+
+    full: Table
+    subset: Table
+    coverage: Coverage
+    foreign: Indices
+    """The rows of the subset that do not occur in the full table."""
+    tree: ThresholdTree
+    certificate: Certificate
+    one_unit: bool
+    """Whether the certificate is in the units of ``coverage``."""
+    full_importances: Floats
+    subset_importances: Floats
+    warnings: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The findings as JSON data. Rows have their numbers in the files."""
+        importances = {"full": self.full_importances, "subset": self.subset_importances}
+        return {
+            "epsilon": self.coverage.epsilon,
+            "epsilon_per_class": dict(self.coverage.per_class),
+            "worst_row": self.full.file_rows[self.coverage.worst],
+            "rows": {"full": len(self.full.labels), "subset": len(self.subset.labels)},
+            "is_subset": not len(self.foreign),
+            "rows_not_in_full": self.subset.file_rows[self.foreign],
+            "features": self.full.columns,
+            "importances": importances,
+            "positions": {side: positions(values) for side, values in importances.items()},
+            "rank_distance": rank_distance(*importances.values()),
+            "warnings": self.warnings,
+            "certificate": self.certificate.to_dict(),
+            "tree": self.tree.to_dict(),
+        }
+
+
+def compare(
+    full: Table,
+    subset: Table,
+    tree: ThresholdTree | None,
+    *,
+    depth: int,
+    seed: int,
+    scale: str,
+    norm: str,
+    balance: str,
+    margin: str,
+) -> Comparison:
+    """Measure two tables with the same columns. Without a tree, one is fitted to the subset.
+
+    A given tree reads the values in the files, so its certificate is never scaled.
+    """
+    X, S = (
+        replace(table, points=scaled(table.points, full.points, scale)) for table in (full, subset)
+    )
+    y, t = full.labels, subset.labels
+    covered = coverage(X, y, S, t, norm=norm)
+    warnings = [*_scale_warning(X, S, covered.epsilon, norm), *_label_warning(full, subset)]
+    one_unit = tree is None or scale == "none"
+    if tree is None:
+        tree, read = _fitted(S, depth, seed), (X, S)
+    else:
+        tree, read = _with_table_labels(tree, full), (full, subset)
+    if not one_unit:
+        warnings.append("the tree reads unscaled values, so the certificate is in their units")
+    return Comparison(
+        full=X,
+        subset=S,
+        coverage=covered,
+        foreign=_foreign(full, subset),
+        tree=tree,
+        certificate=certify(
+            tree, read[0], y, read[1], t, balance=balance, margin=margin, norm=norm
+        ),
+        one_unit=one_unit,
+        full_importances=feature_importances(tree, read[0], y),
+        subset_importances=feature_importances(tree, read[1], t),
+        warnings=tuple(warnings),
+    )
+
+
+def scaled(points: Floats, reference: Floats, scale: str) -> Floats:
+    """The points under the map that gives the reference's columns one range or one deviation."""
+    if (chosen := choose(scale, _SCALES, "the scale")) is None:
+        return points
+    origin, unit = (statistic(reference, axis=0) for statistic in chosen)
+    # A constant column's computed deviation need not be 0, but its range is.
+    unit = np.where((np.ptp(reference, axis=0) > 0) & (unit > 0), unit, 1)
+    with np.errstate(over="ignore"):
+        return np.asarray((points - origin) / unit)
+
+
+def _fitted(subset: Table, depth: int, seed: int) -> ThresholdTree:
+    from sklearn.tree import DecisionTreeClassifier
+
+    # By number, since a table's labels may mix text and numbers.
+    classes = sorted(dict.fromkeys(subset.labels), key=lambda c: (isinstance(c, str), c))
+    codes = encode(subset.labels, len(subset.labels), {c: n for n, c in enumerate(classes)})
+    with located(SUBSET):
+        points = as_points(subset, precision="float32")
+    model = DecisionTreeClassifier(max_depth=depth, random_state=seed).fit(points, codes)
+    tree = ThresholdTree.from_sklearn(model, features=subset.columns)
+    return _relabelled(tree, classes.__getitem__)
+
+
+def _with_table_labels(tree: ThresholdTree, full: Table) -> ThresholdTree:
+    """The tree with its labels read as a table's cells are, since a file's ``1`` has no type."""
+    tree = _relabelled(tree, lambda label: as_label(str(label)))
+    labels = [node["label"] for node in tree.to_dict()["nodes"] if "label" in node]
+    if set(labels).isdisjoint(full.labels):
+        raise InputError(
+            f"the tree predicts labels such as {brief(labels[0])}, but the table has none of "
+            f"them: its labels are such as {brief(full.labels[0])}"
+        )
+    return tree
+
+
+def _relabelled(tree: ThresholdTree, rename: Callable[[Any], Label]) -> ThresholdTree:
+    document = tree.to_dict()
+    nodes = [{"label": rename(n["label"])} if "label" in n else n for n in document["nodes"]]
+    return ThresholdTree.from_dict({**document, "nodes": nodes})
+
+
+def _foreign(full: Table, subset: Table) -> Indices:
+    sets = as_sets(full, full.labels, subset, subset.labels)
+    foreign = []
+    for _, rows, candidates in sets.by_class():
+        which = distinct(np.concatenate([sets.X[rows], sets.S[candidates]]))[1]
+        foreign.append(candidates[~np.isin(which[len(rows) :], which[: len(rows)])])
+    return np.sort(np.concatenate(foreign))
+
+
+def _scale_warning(full: Table, subset: Table, found: float, norm: str) -> Iterator[str]:
+    ranges = np.ptp(full.points, axis=0)
+    widest = int(ranges.argmax())
+    others = np.delete(ranges, widest)
+    if not others.any() or not 0 < found < math.inf:
+        return
+    usual = float(np.median(others[others > 0]))
+    if ranges[widest] < _WIDER * usual:
+        return
+    factors = usual / np.maximum(ranges, usual)
+    X, S = full.points * factors, subset.points * factors
+    if (narrowed := epsilon(X, full.labels, S, subset.labels, norm=norm)) < _LOWER * found:
+        yield (
+            f"the scale of the column {brief(full.columns[widest])} decides ε: it spans "
+            f"{ranges[widest]:.6g}, and with no column wider than the usual {usual:.6g}, ε would "
+            f"be {narrowed:.6g}; consider --scale minmax"
+        )
+
+
+def _label_warning(full: Table, subset: Table) -> Iterator[str]:
+    spellings: dict[str, Label] = {}
+    for label in dict.fromkeys([*full.labels, *subset.labels]):
+        if (first := spellings.setdefault(name_key(str(label)), label)) != label:
+            yield f"the labels {brief(first)} and {brief(label)} count as different classes"

@@ -1,0 +1,247 @@
+"""CSV and TSV files as people save them. The standard library's reader splits the cells.
+
+Nothing is guessed from statistics. The header is the row that names the label's column, the
+delimiter is the one that splits that row into most names, and the decimal mark is the one under
+which every cell is a number.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from logic.errors import InputError, brief, suggestion
+from logic.formats.text import PathLike, reading
+from trees.representativeness.cells import (
+    as_label,
+    as_number,
+    as_numbers,
+    is_missing,
+    name_key,
+    tidy,
+)
+from trees.representativeness.inputs import Floats, Indices
+from trees.representativeness.threshold_tree import Label
+
+_DELIMITERS = "\t;,|"
+_LINE = re.compile(r".*\n|.+")
+_HEADER_WITHIN = 200
+_ROWS_AT_ONCE = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The labelled points of a file. It stands in for a data frame of the features."""
+
+    columns: tuple[str, ...]
+    points: Floats
+    label: str
+    labels: Sequence[Label]
+    file_rows: Indices
+    """The number of each point's row, as a spreadsheet shows it."""
+    ignored: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.array(self.points, dtype=dtype, copy=copy)
+
+    def aligned(self, columns: Sequence[str], owner: str) -> "Table":
+        """The table with the columns that ``owner`` has, in that order and spelling."""
+        positions = {name_key(name): position for position, name in enumerate(self.columns)}
+        wanted = [name_key(name) for name in columns]
+        extra = [name for name in self.columns if name_key(name) not in wanted]
+        for name, key in zip(columns, wanted, strict=True):
+            if key not in positions:
+                hint = suggestion(name, extra)
+                raise InputError(f"the column {brief(name)} of {owner} is missing{hint}")
+        if extra:
+            raise InputError(
+                f"the column {brief(extra[0])} is not in {owner}: leave it out with --ignore"
+            )
+        order = [positions[key] for key in wanted]
+        points = self.points if order == sorted(set(order)) else self.points[:, order]
+        return replace(self, columns=tuple(columns), points=points)
+
+
+def read_table(path: PathLike, label: str | None, ignore: Collection[str] = ()) -> Table:
+    """The table in a file. ``label`` names the column of the classes, or is the last one."""
+    with reading(path, fallback="cp1252") as text:
+        layout = _layout(text, label, ignore)
+        point, comma = (_read(text, layout, mark) for mark in ".,")
+        if isinstance(point, Table) and isinstance(comma, Table):
+            return _either(point, comma, layout.delimiter)
+        if isinstance(point, _Fault) and isinstance(comma, _Fault):
+            # The mark that got further is the file's own.
+            raise InputError(max(point, comma, key=lambda fault: fault.place).message)
+        return next(table for table in (point, comma) if isinstance(table, Table))
+
+
+def check_ignored(ignore: Collection[str], tables: Sequence[Table]) -> None:
+    """Refuse a name to ignore that none of the tables has."""
+    ignored = {name_key(name) for table in tables for name in table.ignored}
+    for name in ignore:
+        if name_key(name) not in ignored:
+            hint = suggestion(name, tables[0].columns)
+            raise InputError(f"there is no column {brief(name)} to ignore{hint}")
+
+
+@dataclass(frozen=True)
+class _Layout:
+    delimiter: str
+    header_row: int
+    names: Sequence[str]
+    label: int
+    features: Sequence[int]
+
+
+@dataclass(frozen=True)
+class _Fault:
+    place: tuple[int, int]
+    message: str
+
+
+def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that are neither empty nor a comment, with their numbers."""
+    lines = (match[0] for match in _LINE.finditer(text))  # io.StringIO would copy the text
+    number = 0
+    try:
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        for number, cells in enumerate(reader, 1):
+            if any(map(tidy, cells)) and not (cells[0].startswith("#") and not any(cells[1:])):
+                yield number, cells
+    except csv.Error as error:
+        raise InputError(f"row {number + 1}: {error}; is a quotation mark left open?") from None
+
+
+def _layout(text: str, label: str | None, ignore: Collection[str]) -> _Layout:
+    delimiter, row, names = _header(text, label)
+    keys = [name_key(name) for name in names]
+    skipped = {name_key(name) for name in ignore}
+    [(key, times)] = Counter(k for k in keys if k and k not in skipped).most_common(1) or [("", 0)]
+    if times > 1:
+        raise InputError(f"row {row}: two columns are named {brief(names[keys.index(key)])}")
+    named = [position for position, key in enumerate(keys) if key]
+    target = named[-1] if label is None else keys.index(name_key(label))
+    if keys[target] in skipped:
+        raise InputError(f"the column {brief(names[target])} is the label, so it cannot be ignored")
+    features = [c for c in named if c != target and keys[c] not in skipped]
+    if not features:
+        raise InputError(f"no column of features is left beside the label {brief(names[target])}")
+    return _Layout(delimiter, row, names, target, features)
+
+
+def _header(text: str, label: str | None) -> tuple[str, int, list[str]]:
+    """The delimiter, and the number and the names of the header row."""
+    rows = [
+        (delimiter, number, [tidy(cell) for cell in cells])
+        for delimiter in _DELIMITERS
+        # The start is enough, and under a wrong delimiter no cell in it can grow too long.
+        for number, cells in islice(
+            _records(text[: csv.field_size_limit()], delimiter), _HEADER_WITHIN
+        )
+    ]
+    if not rows:
+        raise InputError("is empty")
+
+    def merit(row: tuple[str, int, list[str]]) -> tuple[int, int]:
+        # A row of numbers with decimal commas has no such cells, however it is split.
+        words = sum(any(map(str.isalpha, cell)) and ";" not in cell for cell in row[2])
+        return words, -row[1]
+
+    if label is None:
+        best = max(rows, key=merit)
+        if merit(best)[0] < 2:
+            raise InputError("has no header: add a first row that names the columns")
+        return best
+    key = name_key(label)
+    if naming := [row for row in rows if key and key in map(name_key, row[2])]:
+        return max(naming, key=lambda row: (sum(map(bool, row[2])), -row[1]))
+    names = [name for name in max(rows, key=merit)[2] if name]
+    hint = suggestion(label, names) or f"; the header seems to be {brief(names)}"
+    raise InputError(f"there is no column {brief(label)}{hint}")
+
+
+def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
+    """The table under one decimal mark, or its first faulty cell."""
+    names, features = layout.names, layout.features
+    header = [name_key(name) for name in names]
+    records = (
+        (number, cells + [""] * (len(names) - len(cells)))
+        for number, cells in _records(text, layout.delimiter)
+        # Files that were joined repeat their header.
+        if number > layout.header_row
+        and (name_key(cells[0]) != header[0] or [*map(name_key, cells)] != header)
+    )
+    nameless = [column for column, name in enumerate(names) if column and not name]
+    blocks, labels, numbers = [], [], []
+    known: dict[str, Label | None] = {}
+    while chunk := list(islice(records, _ROWS_AT_ONCE)):
+        block = as_numbers([cells[c] for _, cells in chunk for c in features], mark)
+        block = block.reshape(len(chunk), len(features))
+        faulty = np.isnan(block).sum(axis=1).tolist()
+        for (number, cells), values, bad in zip(chunk, block, faulty, strict=True):
+            for column in (*nameless, *range(len(names), len(cells))):
+                if tidy(cells[column]):
+                    cause = f"{brief(cells[column])} is under no name in the header"
+                    return _Fault((number, -1), f"row {number}, column {column + 1}: {cause}")
+            if (cell := cells[layout.label]) not in known:
+                known[cell] = None if is_missing(cell) else as_label(cell)
+            if bad or (label := known[cell]) is None:
+                column = features[int(np.isnan(values).argmax())] if bad else layout.label
+                where = f"row {number}, column {brief(names[column])}"
+                return _Fault((number, column), f"{where}: {_cause(cells[column], mark)}")
+            labels.append(label)
+            numbers.append(number)
+        blocks.append(block)
+    if not blocks:
+        raise InputError(f"has no rows below its header, row {layout.header_row}")
+    kept = {*features, layout.label}
+    return Table(
+        columns=tuple(names[column] for column in features),
+        points=np.concatenate(blocks),
+        label=names[layout.label],
+        labels=labels,
+        file_rows=np.array(numbers),
+        ignored=tuple(name for column, name in enumerate(names) if name and column not in kept),
+        # pandas and R write their row numbers there.
+        remarks=() if names[0] else ("the first column has no name, and is left out",),
+    )
+
+
+def _cause(cell: str, mark: str) -> str:
+    if is_missing(cell):
+        return "the value is missing" + (f" ({brief(cell)})" if tidy(cell) else "")
+    if not np.isnan(as_number(cell, mark)):
+        return f"{brief(cell)} is too large"
+    if not np.isnan(as_number(cell, "," if mark == "." else ".")):
+        return f"{brief(cell)} does not fit the decimal mark {mark!r} of the cells before it"
+    return f"{brief(cell)} is not a number; correct it, or leave the column out with --ignore"
+
+
+def _either(point: Table, comma: Table, delimiter: str) -> Table:
+    """Choose between the readings of a file whose only marks are as in 1.234 or 1,234."""
+    differences = np.argwhere(point.points != comma.points)
+    if not len(differences):
+        return point
+    row, column = differences[0]
+    small, large = sorted((point.points[row, column], comma.points[row, column]), key=abs)
+    where = f"row {point.file_rows[row]}, column {brief(point.columns[column])}"
+    # A reading is plain if it takes no mark for a separator of thousands.
+    plain_point = (np.abs(point.points) <= np.abs(comma.points)).all()
+    plain_comma = (np.abs(comma.points) <= np.abs(point.points)).all()
+    if plain_point and delimiter != ";":
+        return point
+    if delimiter == ";" and (plain_point or plain_comma):
+        table = point if plain_point else comma
+        return replace(
+            table, remarks=(*table.remarks, f"{where} is read as {small:g}, not {large:g}")
+        )
+    raise InputError(
+        f"{where}: the value may be {small:g} or {large:g}; save the file with decimal points "
+        "and no separators of thousands"
+    )
