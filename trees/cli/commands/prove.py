@@ -140,9 +140,8 @@ def _answer_each(
     for number, f in enumerate(formulas, 1):
         statuses.append(status := question.status(f, timeout))
         if not json:
-            say(
-                f"{number:>{width}}  {question.word(status):13}  {shorten(abbreviate(f), 60, placeholder=' ...')}"
-            )
+            start = shorten(abbreviate(f), 60, placeholder=" ...")
+            say(f"{number:>{width}}  {question.word(status):13}  {start}")
     if json:
         say_json({"results": list(map(question.result, formulas, statuses))})
     return statuses
