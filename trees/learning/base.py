@@ -1,0 +1,104 @@
+"""What the tree and the forest for series and images share, once they are fitted."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+
+from logic import KripkeModel
+from logic.errors import InputError, brief
+from logic.flat import Indices
+from trees.learning.estimators import check_fitted, encode_labels
+from trees.learning.growth import Growth, entropy
+from trees.learning.instances import Schema, check_instance, check_instances
+from trees.learning.options import plan, schema_of
+from trees.learning.search import Search
+from trees.learning.steps import Step, StepTree, leaves_reached, tables
+from trees.structures.features import Values
+from trees.structures.models import grid_model
+from trees.structures.relations import is_identity
+
+
+class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Some trees of steps, whose leaves' class shares are averaged."""
+
+    classes_: NDArray[Any]
+    _schema: Schema
+    _trees: Sequence[StepTree]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The most probable class of each instance. Of equally probable ones, the first."""
+        shares = self.predict_proba(X)
+        return self.classes_[shares.argmax(axis=1)]
+
+    def predict_proba(self, X: Any) -> Values:
+        """For each instance, the probability of each of ``classes_``."""
+        leaves = self._leaves(X)
+        total = np.zeros((len(leaves), len(self.classes_)))
+        for tree, reached in zip(self._trees, leaves.T, strict=True):
+            total += (tree.counts / tree.counts.sum(axis=1, keepdims=True))[reached]
+        return total / len(self._trees)
+
+    @property
+    def feature_importances_(self) -> Values:
+        """For each channel, its share of the entropy that the steps remove."""
+        check_fitted(self)
+        gains = np.zeros(len(self._schema.names))
+        for tree in self._trees:
+            left = entropy(tree.counts) * tree.counts.sum(axis=1)
+            for node, step in tree.splits.items():
+                gains[step.channel] += max(0, left[node] - left[node + 1] - left[tree.right[node]])
+        return gains / (gains.sum() or 1)
+
+    def to_model(self, x: Any) -> KripkeModel:
+        """One instance as a Kripke model, over the letters and relations that were learned."""
+        steps = self._steps()
+        data = check_instance(x, self._schema.like)
+        relations = sorted({step.relation for step in steps if not is_identity(step.relation)})
+        letters = [step.letter for step in steps]
+        return grid_model(data, letters, self._schema.names, (), relations, self._schema.resolution)
+
+    def _prepare(self, X: Any, y: Any) -> tuple[Search, Growth, Schema, NDArray[Any]]:
+        instances = check_instances(X)
+        classes, labels = encode_labels(y, len(instances))
+        options = self.get_params()
+        schema = schema_of(options, instances)
+        return *plan(options, schema, instances, labels), schema, classes
+
+    def _adopt(self, trees: Sequence[StepTree], schema: Schema, classes: NDArray[Any]) -> None:
+        self._trees, self._schema, self.classes_ = trees, schema, classes
+        self.channel_names_, self.n_features_in_ = list(schema.names), len(schema.names)
+
+    def _steps(self) -> list[Step]:
+        check_fitted(self)
+        return [step for tree in self._trees for step in tree.splits.values()]
+
+    def _leaves(self, X: Any) -> Indices:
+        """For each instance and tree, the number of the leaf."""
+        steps = self._steps()
+        batches = tables(check_instances(X, self._schema.like), steps, self._schema.resolution)
+        return np.hstack([[leaves_reached(t, table) for t in self._trees] for table in batches]).T
+
+    def _seeds(self, count: int) -> list[int]:
+        try:
+            random = check_random_state(self.random_state)
+        except ValueError:
+            raise InputError(
+                f"random_state is None, a seed from 0 to 2**32 - 1 or a RandomState, "
+                f"not {brief(self.random_state)}"
+            ) from None
+        return list(map(int, random.randint(2**31 - 1, size=count)))
+
+    def _jobs(self) -> int:
+        if self.n_jobs == 0 or not isinstance(self.n_jobs, int | np.integer | None):
+            raise InputError(f"n_jobs is None, a count or -1 for all, not {brief(self.n_jobs)}")
+        return int(effective_n_jobs(self.n_jobs))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        return tags

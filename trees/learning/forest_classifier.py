@@ -1,0 +1,125 @@
+"""A random forest (Breiman, 2001) of modal decision trees."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from logic.errors import InputError, brief
+from logic.flat import Indices
+from trees.learning.base import StepClassifier
+from trees.learning.estimators import check_fitted, encode_labels, whole_number
+from trees.learning.growth import Growth, grow
+from trees.learning.instances import check_instances
+from trees.learning.rule_lists import RuleList, covering
+from trees.learning.search import Search
+from trees.learning.steps import StepTree
+from trees.learning.tree_classifier import FEATURES, ModalTreeClassifier
+from trees.structures.features import Feature
+
+_TREES_IN_A_TASK = 10  # a worker in another process tabulates the features anew for each task
+
+
+class ModalForestClassifier(StepClassifier):
+    """``n_estimators`` trees, each of which tries a random part of the candidates at each node.
+
+    With ``bootstrap``, each also learns from a sample drawn with replacement. Trees are trained
+    through joblib: in ``n_jobs`` threads, or on the backend in force, such as Dask. One
+    ``random_state`` gives one forest, however the work is spread. The other options are those of
+    ``ModalTreeClassifier``.
+
+    >>> X = [[[0, 0, 9, 0]], [[9, 0, 0]], [[1, 0, 1, 0]], [[0, 1, 1, 0, 0]]]
+    >>> forest = ModalForestClassifier(n_estimators=20, random_state=0).fit(X, [1, 1, 0, 0])
+    >>> forest.predict([[[8, 0, 8]], [[0, 1]]])
+    array([1, 0])
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        bootstrap: bool = False,
+        features: Sequence[Feature] = FEATURES,
+        relations: str | Sequence[str] = "auto",
+        start: str = "initial",
+        resolution: int | str | None = "auto",
+        max_depth: int | None = None,
+        min_samples_leaf: int = 1,
+        min_gain: float = 0.0,
+        min_entropy: float = 0.0,
+        max_features: int | float | str | None = "sqrt",
+        channel_names: Sequence[str] | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.bootstrap = bootstrap
+        self.features = features
+        self.relations = relations
+        self.start = start
+        self.resolution = resolution
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+        self.min_gain = min_gain
+        self.min_entropy = min_entropy
+        self.max_features = max_features
+        self.channel_names = channel_names
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, *, progress: Callable[[int], None] | None = None) -> Self:
+        """Learn the trees. ``progress`` is called with the number just finished."""
+        seeds = self._seeds(whole_number(self.n_estimators, "n_estimators", 1))
+        if not isinstance(self.bootstrap, bool | np.bool_):
+            raise InputError(f"bootstrap is True or False, not {brief(self.bootstrap)}")
+        size = min(_TREES_IN_A_TASK, -(-len(seeds) // self._jobs()))
+        search, growth, schema, classes = self._prepare(X, y)
+        tasks = (
+            delayed(_grow_trees)(search, growth, self.bootstrap, seeds[start : start + size])
+            for start in range(0, len(seeds), size)
+        )
+        trees: list[StepTree] = []
+        for grown in Parallel(self.n_jobs, prefer="threads", return_as="generator")(tasks):
+            trees += grown
+            if progress is not None:
+                progress(len(grown))
+        self._adopt(trees, schema, classes)
+        return self
+
+    @property
+    def estimators_(self) -> list[ModalTreeClassifier]:
+        """The fitted trees."""
+        check_fitted(self)
+        shared = {name: getattr(self, name) for name in ModalTreeClassifier().get_params()}
+        estimators = [ModalTreeClassifier(**shared) for _ in self._trees]
+        for estimator, tree in zip(estimators, self._trees, strict=True):
+            estimator._adopt([tree], self._schema, self.classes_)
+        return estimators
+
+    def apply(self, X: Any) -> Indices:
+        """For each instance and tree, the number of its leaf among all nodes in preorder."""
+        return self._leaves(X)
+
+    def rule_list(self, X: Any, y: Any = None, *, max_rules: int = 12) -> RuleList:
+        """A short list of rules from the trees that fits ``y``, or else the forest's own answers."""
+        check_fitted(self)
+        most = whole_number(max_rules, "max_rules", 1)
+        instances = check_instances(X, self._schema.like)
+        classes, labels = encode_labels(self.predict(instances) if y is None else y, len(instances))
+        return covering(self._trees, self._schema, instances, classes.tolist(), labels, most)
+
+    def __str__(self) -> str:
+        if not hasattr(self, "classes_"):
+            return repr(self)
+        return f"a forest of {len(self._trees):,} trees with {len(self._steps()):,} steps in all"
+
+
+def _grow_trees(
+    search: Search, growth: Growth, bootstrap: bool, seeds: list[int]
+) -> list[StepTree]:
+    trees, count = [], len(search.labels)
+    for random in map(np.random.default_rng, seeds):
+        sample = np.sort(random.integers(count, size=count)) if bootstrap else np.arange(count)
+        trees.append(grow(search, growth, sample, random))
+    return trees

@@ -1,0 +1,72 @@
+"""Growing a tree greedily, from the root down."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from logic.flat import Indices
+from trees.learning.search import Search
+from trees.learning.steps import Step, StepTree, take_step
+from trees.structures.features import Values
+
+
+@dataclass(frozen=True)
+class Growth:
+    """Which candidates a node tries, and when it becomes a leaf."""
+
+    first: Indices
+    """The candidates until an instance has taken a step: relations, above their columns."""
+    later: Indices
+    tried: Callable[[int], int]
+    """How many of so many candidates are drawn at each node."""
+    max_depth: float
+    min_gain: float
+    min_entropy: float
+
+
+def grow(
+    search: Search,
+    growth: Growth,
+    sample: Indices,
+    random: np.random.Generator,
+    spread: Callable[..., Iterator[Any]] = map,
+    progress: Callable[[int], None] | None = None,
+) -> StepTree:
+    """A tree for a sample of the instances. ``progress`` is told how many each new leaf takes."""
+    table, classes = search.table, int(search.labels.max()) + 1
+    steps: list[Step | None] = []
+    counts = []
+    pending = [(sample, table.only(table.initial[sample]), growth.first, 0)]
+    while pending:
+        members, current, candidates, depth = pending.pop()
+        counts.append(np.bincount(search.labels[members], minlength=classes))
+        before, step = float(entropy(counts[-1])), None
+        if before > growth.min_entropy and depth < growth.max_depth:
+            for drawn in _draws(candidates, growth.tried(candidates.shape[1]), random):
+                if found := search.best(members, current, drawn[0], drawn[1], spread):
+                    step = found[0] if before - found[1] >= growth.min_gain - 1e-9 else None
+                    break
+        steps.append(step)
+        if step is not None:
+            reached = take_step(table, members, current, step)
+            left = reached.any(axis=1)
+            pending.append((members[~left], current[~left], candidates, depth + 1))
+            pending.append((members[left], reached[left], growth.later, depth + 1))
+        elif progress is not None:
+            progress(len(members))
+    return StepTree(steps, np.array(counts))
+
+
+def entropy(counts: Indices) -> Values:
+    """The entropy in nats of the counts along the last axis."""
+    shares = counts / counts.sum(axis=-1, keepdims=True)
+    return np.asarray(-(shares * np.log(np.where(counts, shares, 1))).sum(axis=-1))
+
+
+def _draws(candidates: Indices, count: int, random: np.random.Generator) -> Iterator[Indices]:
+    """Some candidates at random and then, in case that none of them splits the node, all."""
+    if count < candidates.shape[1]:
+        yield candidates[:, np.sort(random.choice(candidates.shape[1], count, replace=False))]
+    yield candidates

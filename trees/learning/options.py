@@ -1,0 +1,106 @@
+"""The estimators' options, checked and turned into a search."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from logic.errors import InputError, WrongTypeError, brief
+from logic.flat import Indices
+from trees.learning.estimators import amount, whole_number
+from trees.learning.growth import Growth
+from trees.learning.instances import Schema, Table
+from trees.learning.search import Search
+from trees.structures.arrays import attribute_names
+from trees.structures.features import Feature, Values, feature_name, features_by_name
+from trees.structures.grid import grid_of
+from trees.structures.relations import GLOBAL, relation_names
+
+# For series, and then for images.
+_RESOLUTION = 64, 7
+_RELATIONS = ("allen", "G", "parts"), ("rcc8", "G", "parts")
+
+_ONE_WAY = re.compile(r"(\w+)\s*(>=|<=)")
+
+
+def schema_of(options: dict[str, Any], instances: Sequence[Values]) -> Schema:
+    """The channels' names and the resolution."""
+    axes, resolution = instances[0].ndim - 1, options["resolution"]
+    if _is_auto(resolution):
+        resolution = _RESOLUTION[axes - 1]
+    grid_of((1,), resolution)
+    names = attribute_names(options["channel_names"], len(instances[0]))
+    return Schema(names, axes, None if resolution is None else int(resolution))
+
+
+def plan(
+    options: dict[str, Any], schema: Schema, instances: Sequence[Values], labels: Indices
+) -> tuple[Search, Growth]:
+    """All that growing a tree needs."""
+    least = whole_number(options["min_samples_leaf"], "min_samples_leaf", 1)
+    depth = options["max_depth"]
+    stops = (
+        math.inf if depth is None else whole_number(depth, "max_depth", 0),
+        amount(options["min_gain"], "min_gain"),
+        amount(options["min_entropy"], "min_entropy"),
+    )
+    if options["start"] not in ("initial", "any"):
+        raise InputError(f"start is 'initial' or 'any', not {brief(options['start'])}")
+    tried = _tried(options["max_features"])
+    features, allowed = _features(options["features"])
+    columns = [(feature, channel) for feature in features for channel in range(len(schema.names))]
+    table = Table(instances, columns, schema.resolution)
+    wanted = _RELATIONS[schema.axes - 1] if _is_auto(options["relations"]) else options["relations"]
+    if not (relations := relation_names(wanted, table.grid.segments)):
+        raise InputError("relations is empty: name at least one, such as 'G'")
+
+    def candidates(numbers: Iterable[int]) -> Indices:
+        return np.array(np.meshgrid(list(numbers), np.arange(len(columns)))).reshape(2, -1)
+
+    later = candidates(range(len(relations)))
+    first = later if options["start"] == "initial" else candidates([len(relations)])
+    comparisons = np.repeat(np.transpose(allowed), len(schema.names), axis=1)
+    search = Search(table, labels, schema.names, (*relations, GLOBAL), comparisons, least)
+    return search, Growth(first, later, tried, *stops)
+
+
+def _features(given: Any) -> tuple[list[Feature], list[list[bool]]]:
+    """Each feature once, and whether it may be compared by ``>=`` and by ``<=``."""
+    if isinstance(given, str) or callable(given):
+        given = [given]
+    if not isinstance(given, Iterable):
+        raise WrongTypeError(f"features is a list of names or functions, not {brief(given)}")
+    pairs = []
+    for item in given:
+        match = _ONE_WAY.fullmatch(item) if isinstance(item, str) else None
+        pairs += [(match[1], match[2])] if match else [(item, ">="), (item, "<=")]
+    if not (named := features_by_name(feature for feature, _ in pairs)):
+        raise InputError("features is empty: name at least one, such as 'mean'")
+    ways = {(feature_name(feature), way) for feature, way in pairs}
+    return list(named.values()), [[(name, way) in ways for way in (">=", "<=")] for name in named]
+
+
+def _tried(max_features: Any) -> Callable[[int], int]:
+    whole = isinstance(max_features, Integral)
+    share = isinstance(max_features, Real) and 0 < float(max_features) <= 1
+    if not (max_features in (None, "sqrt", "log2") or share or (whole and max_features > 0)):
+        raise InputError(
+            f"max_features is None, 'sqrt', 'log2', a count or a share, not {brief(max_features)}"
+        )
+    return partial(_how_many, max_features)
+
+
+def _how_many(max_features: Any, total: int) -> int:
+    if max_features is None:
+        return total
+    if isinstance(max_features, str):
+        return max(1, int(math.sqrt(total) if max_features == "sqrt" else math.log2(total)))
+    return max(1, int(max_features if isinstance(max_features, Integral) else max_features * total))
+
+
+def _is_auto(value: object) -> bool:
+    return isinstance(value, str) and value == "auto"

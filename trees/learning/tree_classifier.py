@@ -1,0 +1,136 @@
+"""One modal decision tree, learned from series or images."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Self
+
+import numpy as np
+
+from logic.errors import printable
+from logic.flat import Indices
+from trees.learning.base import StepClassifier
+from trees.learning.estimators import check_fitted, tree_label
+from trees.learning.formal import formal_tree
+from trees.learning.growth import grow
+from trees.learning.rules import Rule, leaf_rules
+from trees.learning.steps import StepTree
+from trees.structures.features import Feature
+from trees.tree import ModalTree
+
+FEATURES = ("min", "max", "mean")
+
+
+class ModalTreeClassifier(StepClassifier):
+    """A tree whose decisions are steps such as ``<L> max[V2] <= 0.4``, chosen greedily by entropy.
+
+    ``X`` is ``(instances, channels, time)``, a list of ``(channels, time)`` arrays of any lengths,
+    or ``(instances, channels, height, width)``.
+
+    Parameters
+    ----------
+    features
+        Names (see ``Threshold``) or functions. ``"min>="`` allows only that comparison.
+    relations
+        Names of relations or of groups. ``"auto"`` is ``"allen"`` for series or ``"rcc8"`` for
+        images, with ``"G"`` and ``"parts"``.
+    start
+        ``"initial"`` starts at the whole series or the centre pixel. With ``"any"``, an instance's
+        first step is always by ``G``.
+    resolution
+        The most segments along an axis, or ``None`` for one to a sample. Worlds are runs of
+        segments. ``"auto"`` is 64 for series and 7 for images.
+    max_depth, min_samples_leaf
+        As in scikit-learn.
+    min_gain, min_entropy
+        A node is a leaf if its best step gains less, or if its entropy is no greater. In nats.
+    max_features
+        How many pairs of a relation and a channel's feature are drawn at each node: ``None`` for
+        all, ``"sqrt"``, ``"log2"``, a count or a share.
+    channel_names
+        By default ``V1``, ``V2``, ….
+    random_state, n_jobs
+        The seed of those draws, and the threads that search a node. The tree is the same for any
+        number of threads.
+
+    Examples
+    --------
+    >>> X = [[[0, 0, 9, 0]], [[9, 0, 0]], [[1, 0, 1, 0]], [[0, 1, 1, 0, 0]]]
+    >>> tree = ModalTreeClassifier(features=["max"]).fit(X, ["peak", "peak", "flat", "flat"])
+    >>> print(tree)
+    max[V1] >= 5
+    ├─ yes: peak (2 of 2)
+    └─ no: flat (2 of 2)
+    >>> tree.to_modal_tree().classify(tree.to_model([[0, 7]]))
+    'peak'
+    """
+
+    def __init__(
+        self,
+        *,
+        features: Sequence[Feature] = FEATURES,
+        relations: str | Sequence[str] = "auto",
+        start: str = "initial",
+        resolution: int | str | None = "auto",
+        max_depth: int | None = None,
+        min_samples_leaf: int = 2,
+        min_gain: float = 0.01,
+        min_entropy: float = 0.0,
+        max_features: int | float | str | None = None,
+        channel_names: Sequence[str] | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.features = features
+        self.relations = relations
+        self.start = start
+        self.resolution = resolution
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+        self.min_gain = min_gain
+        self.min_entropy = min_entropy
+        self.max_features = max_features
+        self.channel_names = channel_names
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, *, progress: Callable[[int], None] | None = None) -> Self:
+        """Learn the tree. ``progress`` is called with the number of instances in each new leaf."""
+        jobs, random = self._jobs(), np.random.default_rng(self._seeds(1))
+        search, growth, schema, classes = self._prepare(X, y)
+        everything = np.arange(len(search.labels))
+        with ThreadPoolExecutor(jobs) as pool:
+            tree = grow(search, growth, everything, random, pool.map if jobs > 1 else map, progress)
+        self._adopt([tree], schema, classes)
+        return self
+
+    def apply(self, X: Any) -> Indices:
+        """For each instance, the number of its leaf among all nodes in preorder."""
+        return self._leaves(X)[:, 0]
+
+    def rules(self) -> list[Rule]:
+        """One rule for each leaf. Exactly one holds in the model of any instance."""
+        return leaf_rules(self._tree, self.classes_.tolist(), self._schema)
+
+    def to_modal_tree(self) -> ModalTree:
+        """The legal tree that classifies ``to_model(x)`` as ``predict`` classifies ``x``."""
+        best = self._tree.counts.argmax(axis=1)
+        return formal_tree(self._tree, list(map(tree_label, self.classes_[best])))
+
+    @property
+    def _tree(self) -> StepTree:
+        check_fitted(self)
+        return self._trees[0]
+
+    def __str__(self) -> str:
+        if not hasattr(self, "classes_"):
+            return repr(self)
+        tree, lines = self._tree, []
+        margins = {0: ("", "")}
+        for node, (step, counts) in enumerate(zip(tree.steps, tree.counts, strict=True)):
+            own, below = margins.pop(node)
+            leaf = f"{self.classes_[counts.argmax()]} ({counts.max()} of {counts.sum()})"
+            lines.append(own + printable(leaf if step is None else str(step)))
+            if step is not None:
+                margins[node + 1] = f"{below}├─ yes: ", f"{below}│  "
+                margins[tree.right[node]] = f"{below}└─ no: ", f"{below}   "
+        return "\n".join(lines)
