@@ -2,10 +2,13 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
+from logic.dialects.latex import is_latex, latex_tokens
+from logic.dialects.sole import is_sole, sole_tokens
+from logic.dialects.tokens import STRING, Token, Unreadable, as_written
 from logic.errors import InputError, ParseError, WrongTypeError, brief, printable
 from logic.formula import BOTTOM, TOP, And, Atom, Box, Diamond, Formula, Iff, Implies, Not, Or
 from logic.printer import BINDING, GROUPS_LEFT
@@ -44,11 +47,8 @@ VOCABULARY: Mapping[str, Meaning] = {
 }
 
 _WORD = r"""[^\s!-/:-@\[-^`{-~⊤⊥¬∧∨→↔◇◊□⟨⟩]+"""
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_RELATION = rf"\s*+(?:(?:{_WORD}|{_STRING})\s*+)?"
-_TOKEN = re.compile(
-    rf"[()]|{_WORD}|<->|->|<{_RELATION}>|\[{_RELATION}\]|⟨{_RELATION}⟩|{_STRING}|\S"
-)
+_RELATION = rf"\s*+(?:(?:{_WORD}|{STRING})\s*+)?"
+_TOKEN = re.compile(rf"[()]|{_WORD}|<->|->|<{_RELATION}>|\[{_RELATION}\]|⟨{_RELATION}⟩|{STRING}|\S")
 
 _HINTS = {
     '"': "this quoted name is never closed",
@@ -61,13 +61,16 @@ _HINTS = {
 
 
 def parse(text: str) -> Formula:
-    """Read a formula. ``parse(str(f))`` is ``f``.
+    r"""Read a formula. ``parse(str(f))`` is ``f``, and so is ``parse(latex(f))``.
 
     Tightest first come ``~ <> [] <R> [R]``, then ``&`` and ``|``, which group to the left, then
-    ``->`` and ``<->``, which group to the right. The usual Unicode symbols work too.
+    ``->`` and ``<->``, which group to the right. The usual Unicode symbols work too, and so do
+    pasted LaTeX and what SoleLogics.jl prints.
 
     >>> parse("□(p → q) → ◇p → ◇q")
     parse('[](p -> q) -> (<>p -> <>q)')
+    >>> parse(r"$\Box p_1 \to \langle R \rangle \top$"), parse("⟨G⟩(min[V1] ≥ 0.5)")
+    (parse('[]p_1 -> <R>true'), parse('<G>"min[V1] ≥ 0.5"'))
     >>> parse("p & (q | )")
     Traceback (most recent call last):
     logic.errors.ParseError: column 10: expected a formula, found ')'
@@ -76,12 +79,43 @@ def parse(text: str) -> Formula:
     """
     if not isinstance(text, str):
         raise WrongTypeError(f"parse() reads a string, not {brief(text)}")
-    return parse_with(VOCABULARY, text)
+    return parse_any(text)
+
+
+def parse_any(text: str, *, line: int | None = None) -> Formula:
+    """Read a formula in our syntax, or failing that in the dialect that it looks like."""
+    try:
+        return parse_with(VOCABULARY, text, line=line)
+    except ParseError:
+        dialect = latex_tokens if is_latex(text) else sole_tokens if is_sole(text) else None
+        if dialect is None:
+            raise
+    try:
+        tokens = dialect(text)
+    except Unreadable as error:
+        raise _error(text, error.offset, error.cause, line) from None
+    plain = [token.plain for token in tokens]
+    return _read(VOCABULARY, plain, text, tokens.__getitem__, line)
 
 
 def parse_with(vocabulary: Mapping[str, Meaning], text: str, *, line: int | None = None) -> Formula:
     """Read a formula in some vocabulary. ``line`` is where the text starts, if in a file."""
-    tokens = [*_TOKEN.findall(text), ""]
+
+    def locate(position: int) -> Token:
+        match = next(islice(_TOKEN.finditer(text), position, None))
+        return Token(match[0], *match.span())
+
+    return _read(vocabulary, _TOKEN.findall(text), text, locate, line)
+
+
+def _read(
+    vocabulary: Mapping[str, Meaning],
+    tokens: Sequence[str],
+    text: str,
+    locate: Callable[[int], Token],
+    line: int | None,
+) -> Formula:
+    """The formula of some tokens. Only an error needs the text and their places in it."""
     meanings = dict(vocabulary)
     # What waits for an operand: (binding, connective, left operand or relation).
     # An open bracket binds least, and has its position in place of a connective.
@@ -89,10 +123,15 @@ def parse_with(vocabulary: Mapping[str, Meaning], text: str, *, line: int | None
     formula: Formula | None = None  # the operand just read, if the last token ended one
 
     def fail(position: int, cause: str) -> ParseError:
-        match = next(islice(_TOKEN.finditer(text), position, None), None)
-        return _error(text, match.start() if match else len(text.rstrip()), cause, line)
+        offset = locate(position).start if position < len(tokens) else len(text.rstrip())
+        return _error(text, offset, cause, line)
 
-    for position, token in enumerate(tokens):
+    def found(position: int) -> str:
+        if position == len(tokens):
+            return "the end"
+        return as_written(text[slice(*locate(position)[1:])])
+
+    for position, token in enumerate([*tokens, ""]):
         if token == "(" and formula is None:  # the commonest token by far
             waiting.append((0, position, None))
             continue
@@ -111,11 +150,10 @@ def parse_with(vocabulary: Mapping[str, Meaning], text: str, *, line: int | None
             elif role == OPEN:
                 waiting.append((0, position, None))
             else:
-                found = brief(token) if token else "the end"
-                raise fail(position, f"expected a formula, found {found}")
+                raise fail(position, f"expected a formula, found {found(position)}")
             continue
         if role < INFIX:
-            raise fail(position, f"expected &, |, -> or <->, found {brief(token)}")
+            raise fail(position, f"expected &, |, -> or <->, found {found(position)}")
         # All that binds at least this tightly has its operand now.
         complete = _COMPLETES[value]
         while waiting[-1][0] >= complete:

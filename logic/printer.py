@@ -1,10 +1,12 @@
-"""Formulas as text: ASCII, Unicode and LaTeX. The parser reads the first two back exactly."""
+"""Formulas as text: ASCII, Unicode and LaTeX. The parser reads each back exactly."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from logic.dialects.latex_names import latex_name, notebook_name
 from logic.formula import (
     And,
     Atom,
@@ -27,7 +29,8 @@ BINDING: Mapping[type[Formula], int] = {And: 4, Or: 3, Implies: 2, Iff: 1}
 GROUPS_LEFT = (And, Or)
 _UNARY = 5
 
-_SHOWN_NODES = 200
+_SHOWN_NODES, _SHOWN_CHARACTERS = 200, 48
+_UNMISTAKABLE = re.compile(r"\w[\w.'-]*")
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Notation:
     symbols: Mapping[type[Formula], str]
     around_relation: Mapping[type[Formula], tuple[str, str]]
     name: Callable[[str], str]
+    all_brackets: bool = False
+    """Whether to bracket every change of binary connective, for a reader of unknown precedence."""
 
 
 def quote(name: str) -> str:
@@ -48,17 +53,16 @@ def quote(name: str) -> str:
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in quoted)
 
 
-_LATEX_ESCAPES = str.maketrans(
-    {c: "\\" + c for c in "#$%&_{}"}
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
+def shortened(name: str) -> str:
+    """The name, without its middle if it is long: the ends tell most names apart."""
+    half = _SHOWN_CHARACTERS // 2
+    return name if len(name) <= _SHOWN_CHARACTERS else f"{name[:half]}…{name[1 - half :]}"
 
 
-def _latex_name(name: str) -> str:
-    if len(name) == 1 and name.isascii() and name.isalpha():
-        return name
-    return rf"\text{{{name.translate(_LATEX_ESCAPES)}}}"
+def terminal_name(name: str) -> str:
+    """A world or a node in a line of text, quoted if it could be taken for what surrounds it."""
+    name = shortened(name)
+    return name if _UNMISTAKABLE.fullmatch(name) and name.isprintable() else quote(name)
 
 
 ASCII = Notation(
@@ -85,8 +89,9 @@ LATEX = Notation(
         Box: r"\Box ",
     },
     {Diamond: (r"\langle ", r" \rangle "), Box: ("[", "] ")},
-    _latex_name,
+    latex_name,
 )
+_NOTEBOOK = replace(LATEX, name=notebook_name)
 
 
 def write(f: Formula, notation: Notation) -> str:
@@ -118,7 +123,7 @@ def represent(f: Formula) -> str:
 
 def notebook_latex(f: Formula) -> str | None:
     """What a notebook shows, or ``None`` to have it show ``repr``."""
-    return f"${latex(f)}$" if f.size <= _SHOWN_NODES else None
+    return f"${write(f, _NOTEBOOK)}$" if f.size <= _SHOWN_NODES else None
 
 
 def _pieces(f: Formula, notation: Notation) -> Iterator[str]:
@@ -143,10 +148,11 @@ def _pieces(f: Formula, notation: Notation) -> Iterator[str]:
             yield name(item.name)
         elif isinstance(item, Binary):
             # Nested arrows keep their brackets on both sides, as papers print them.
-            binding = BINDING[type(item)]
-            push(item.right, binding + 1)
+            tighter = _UNARY if notation.all_brackets else BINDING[type(item)] + 1
+            chained = type(item.left) is type(item) and isinstance(item, GROUPS_LEFT)
+            push(item.right, tighter)
             stack.append(symbols[type(item)])
-            push(item.left, binding if isinstance(item, GROUPS_LEFT) else binding + 1)
+            push(item.left, 0 if chained else tighter)
         elif isinstance(item, Modality) and item.relation is not None:
             opening, closing = notation.around_relation[type(item)]
             yield opening + name(item.relation) + closing

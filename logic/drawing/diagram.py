@@ -33,6 +33,8 @@ class Node:
     title: Words
     detail: Words | None = None
     """A second line, in small type."""
+    tall: bool = False
+    """Whether to be as high as a node with a detail, to match its neighbours."""
     boxed: bool = False
     fill: str = WHITE
     pen: Pen = PLAIN
@@ -46,8 +48,8 @@ class Node:
         wide = max(title, width(self.detail.plain, SMALL_FONT) if self.detail else 0)
         if self.boxed:
             return complex(max(wide + 14, 34), 38 if self.detail else 26)
-        high = 46 if self.detail else 34
-        return complex(high if wide < high - 11 else wide + 22, high)
+        high = 46 if self.detail or self.tall else 36
+        return complex(high if wide < high - 8 else wide + 22, high)
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,8 @@ class Edge:
     """``None`` for the arrow that marks the initial world."""
     target: int
     label: Words | None = None
-    arrow: bool = True
+    heads: int = 1
+    """The number of arrowheads: none, one at the target, or one at each end."""
     dashed: bool = False
     pen: Pen = PLAIN
 
@@ -73,7 +76,7 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagram:
-    """In a tree, the edges without arrows form the tree, and a node's left one comes first."""
+    """In a tree, the edges without heads form the tree, and a node's left one comes first."""
 
     nodes: Sequence[Node]
     edges: Sequence[Edge]

@@ -4,6 +4,8 @@ from html import escape
 
 from logic.drawing.diagram import FONT, SMALL_FONT, Diagram, Edge, Node, Note, Pen
 
+_HEADS = ("none", "forward", "both")
+
 
 def dot(diagram: Diagram) -> str:
     """One ``digraph``. Nodes have ids of our own, so a name is only ever a label."""
@@ -30,10 +32,10 @@ def _node(number: int, node: Node) -> str:
 def _edge(edge: Edge, in_tree: bool) -> str:
     if edge.source is None:
         return f"start [shape=point, style=invis]; start -> n{edge.target}"
-    options = [_pen(edge.pen), *["dir=none"] * (not edge.arrow), *["style=dashed"] * edge.dashed]
+    options = [_pen(edge.pen), f"dir={_HEADS[edge.heads]}", *["style=dashed"] * edge.dashed]
     if edge.label:
         options.append(f'label=< {_text(edge.label.plain)} >, fontcolor="{edge.pen.colour}"')
-    if in_tree and edge.arrow:
+    if in_tree and edge.heads:
         options.append("constraint=false")
     return f"n{edge.source} -> n{edge.target} [{', '.join(options)}]"
 

@@ -65,11 +65,12 @@ def marks(scene: Scene) -> Iterator[Mark]:
 
 
 def _edge(edge: Edge, curve: Curve) -> Iterator[Mark]:
-    if edge.arrow:
+    for _ in range(edge.heads):
         back = unit(curve.at(0.95) - curve.end) * (7 + 1.5 * edge.pen.width)
         barbs = back * (1 + 0.4j), back * 0.75, back * (1 - 0.4j)
         yield Arrowhead((curve.end, *(curve.end + barb for barb in barbs)), edge.pen.colour)
-        curve = curve._replace(second=curve.second + 0.3 * back, end=curve.end + 0.7 * back)
+        # The line stops inside the head. Reversed, it is ready for a head at its other end.
+        curve = Curve(curve.end + 0.7 * back, curve.second + 0.3 * back, curve.first, curve.start)
     yield Stroke(curve, edge.pen, _DASHES if edge.dashed else ())
 
 

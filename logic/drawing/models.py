@@ -10,10 +10,11 @@ from logic.drawing.diagram import FILLS, WHITE, Diagram, Edge, Node, Note
 from logic.drawing.excerpt import Excerpt, excerpt
 from logic.drawing.picture import Picture, check_shown
 from logic.drawing.placing import place_model
-from logic.drawing.words import formula_words, joined, listing, name_words, prose, terminal_name
+from logic.drawing.words import formula_words, joined, listing, name_words, prose
 from logic.errors import InputError
 from logic.formula import Formula, Relation
 from logic.model import KripkeModel, flat_of, world_names
+from logic.printer import terminal_name
 
 SHOWN_WORLDS = 40
 _DRAWN_NAMES, _PRINTED_LETTERS = 6, 40
@@ -92,11 +93,11 @@ def _by_class(model: KripkeModel, part: Excerpt) -> _Colouring:
 
 
 def _diagram(part: Excerpt, colouring: _Colouring) -> Diagram:
-    # Where any world has letters all get a second line, so that they are of one height.
     nodes = [
         Node(
             name_words(name),
-            listing(letters, _DRAWN_NAMES) if any(part.letters) else None,
+            listing(letters, _DRAWN_NAMES) if letters else None,
+            tall=any(part.letters),
             fill=fill,
             partial=left_out > 0,
         )
@@ -104,15 +105,20 @@ def _diagram(part: Excerpt, colouring: _Colouring) -> Diagram:
             part.names, part.letters, colouring.fills, part.left_out, strict=True
         )
     ]
-    edges, named = [Edge(None, 0)], defaultdict(list)
-    for source, target, relation in part.edges:
-        if relation is None:
-            edges.append(Edge(source, target))
-        else:
-            named[source, target].append(relation)
-    edges += [Edge(*ends, listing(names, _DRAWN_NAMES)) for ends, names in named.items()]
     remarks = [Note(prose(f"{part.remark}; dotted worlds have more"))] if part.remark else []
-    return Diagram(nodes, edges, [*colouring.notes, *remarks])
+    return Diagram(nodes, [Edge(None, 0), *_edges(part)], [*colouring.notes, *remarks])
+
+
+def _edges(part: Excerpt) -> Iterator[Edge]:
+    """Named edges between two worlds share a line, and so do two that differ only in direction."""
+    names: dict[tuple[int, int, bool], list[str]] = defaultdict(list)
+    for source, target, relation in part.edges:
+        names[source, target, relation is None] += [] if relation is None else [relation]
+    for (source, target, unnamed), relations in names.items():
+        mutual = source != target and names.get((target, source, unnamed)) == relations
+        if not mutual or source < target:
+            words = None if unnamed else listing(relations, _DRAWN_NAMES)
+            yield Edge(source, target, words, heads=1 + mutual)
 
 
 def _text(part: Excerpt, colouring: _Colouring) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 
 from logic.drawing.diagram import Diagram
 from logic.drawing.dot import dot
@@ -12,7 +13,7 @@ from logic.drawing.tikz import tikz
 from logic.errors import InputError, TooLargeError, WrongTypeError, brief, located
 from logic.formats.text import PathLike, as_path, writing
 
-SUFFIXES = {
+_SUFFIXES = {
     ".svg": "svg",
     ".png": "png",
     ".tex": "tikz",
@@ -44,9 +45,7 @@ class Picture:
     def save(self, path: PathLike) -> None:
         """Write a ``.svg``, ``.png``, ``.tex``, ``.dot`` or ``.txt`` file, whole or not at all."""
         with located(file := as_path(path)):
-            if file.suffix.lower() not in SUFFIXES:
-                raise InputError(f"the name of a picture ends in one of {', '.join(SUFFIXES)}")
-            kind = SUFFIXES[file.suffix.lower()]
+            kind = kind_of(file)
             content = png(self._scene) if kind == "png" else as_text(self, kind).encode()
         with writing(file) as stream:
             stream.write(content)
@@ -68,6 +67,13 @@ class Picture:
             return self._place(self._diagram)
         except TooLargeError as error:
             raise TooLargeError(f"{error}; show fewer, or write DOT for Graphviz") from None
+
+
+def kind_of(file: Path) -> str:
+    """The format that the name of a file asks for."""
+    if file.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"the name of a picture ends in one of {', '.join(_SUFFIXES)}")
+    return _SUFFIXES[file.suffix.lower()]
 
 
 def as_text(picture: Picture, kind: str) -> str:

@@ -35,11 +35,12 @@ def _layouts(diagram: Diagram) -> Iterator[Sequence[complex]]:
     for edge in diagram.edges:
         if edge.source is not None and edge.source != edge.target:
             successors[edge.source].append(edge.target)
+            successors[edge.target] += [edge.source] * (edge.heads == 2)
             neighbours[edge.source].append(edge.target)
             neighbours[edge.target].append(edge.source)
     depth, children = _spanning_forest(successors)
     yield _in_columns(diagram, depth, _tidy_rows(depth, children))
-    if sum(map(len, children)) < sum(map(len, successors)):
+    if 2 * sum(map(len, children)) < sum(map(len, neighbours)):
         layers = _longest_paths(successors) or depth
         yield _in_columns(diagram, layers, _barycentric_rows(layers, neighbours))
         yield _spread(diagram, _least_stress(neighbours))
@@ -147,7 +148,7 @@ def _least_stress(neighbours: Neighbours) -> list[complex]:
     np.fill_diagonal(distance, 0)
     for via in range(size):
         distance = np.minimum(distance, distance[:, via, None] + distance[via])
-    distance[np.isinf(distance)] = distance[np.isfinite(distance)].max() + 1
+    distance[np.isinf(distance)] = distance[np.isfinite(distance)].max() / 2 + 1
     weight = np.divide(1, distance**2, out=np.zeros_like(distance), where=distance > 0)
     solve = np.linalg.pinv(np.diag(weight.sum(1)) - weight, rcond=1e-10)
     # Several starts at once, spread by a fixed formula so that the picture is always the same.
@@ -169,7 +170,7 @@ def _spread(diagram: Diagram, points: Sequence[complex]) -> list[complex]:
     """Scale the points to fit the nodes and the labels, and push apart those that are too close."""
     sizes = [node.size for node in diagram.nodes]
     label = max((label_size(edge.label).real for edge in diagram.edges if edge.label), default=0)
-    step = _GAP + 14 + min(6 * len(diagram.edges) / len(sizes), 40) ** 1.3
+    step = _GAP + 14 + min(5 * len(diagram.edges) / len(sizes), 30) ** 1.3
     across = step + max(size.real for size in sizes) + label
     down = max(step + max(size.imag for size in sizes) + min(label, 20), across / 2)
     centres = [complex(point.real * across, point.imag * down) for point in points]

@@ -47,7 +47,7 @@ def _node(number: int, node: Node, frame: Frame) -> str:
 
 
 def _edge(edge: Edge, curve: Curve, label: Frame | None) -> Iterator[str]:
-    options = ["->"] * edge.arrow + ["dashed"] * edge.dashed + _pen(edge.pen)
+    options = [[], ["->"], ["<->"]][edge.heads] + ["dashed"] * edge.dashed + _pen(edge.pen)
     start = _at(curve.start) if edge.source is None else f"(n{edge.source})"
     way = (
         "--" if curve.is_straight else f".. controls {_at(curve.first)} and {_at(curve.second)} .."

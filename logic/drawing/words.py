@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from logic import printer
+from logic.dialects.latex_names import latex_name, latex_words
 from logic.errors import printable
 from logic.formula import Formula
-from logic.latex_names import latex_name, latex_words
+from logic.printer import shortened
 
-_LONGEST_NAME = 48
 _LARGEST_FORMULA = 40
 _NUMBERED = re.compile("([A-Za-z])([0-9]+)")
 
@@ -21,12 +21,6 @@ class Words(NamedTuple):
 
     plain: str
     latex: str
-
-
-def shortened(name: str) -> str:
-    """The name, without its middle if it is long: the ends tell most names apart."""
-    half = _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
 
 
 def prose(text: str) -> Words:
@@ -51,7 +45,7 @@ def letter_words(name: str) -> Words:
 def formula_words(f: Formula) -> Words:
     """A formula, or the start of a large one."""
     if f.size > _LARGEST_FORMULA:
-        return prose(printer.abbreviate(f)[:_LONGEST_NAME] + "…")
+        return prose(shortened(printer.abbreviate(f)))
     return Words(printer.write(f, _UNICODE), printer.write(f, _LATEX))
 
 
@@ -65,12 +59,6 @@ def listing(names: Sequence[str], most: int) -> Words:
     """Letters or relations with commas between them, and a count of those beyond ``most``."""
     rest = [prose(f"+{len(names) - most:,} more")] if len(names) > most else []
     return joined([*map(letter_words, names[:most]), *rest], ", ")
-
-
-def terminal_name(name: str) -> str:
-    """A name in a text form, in quotes if it could be taken for the punctuation around it."""
-    name = shortened(name)
-    return name if name.isalnum() and name.isprintable() else printer.quote(name)
 
 
 def width(text: str, size: float) -> float:

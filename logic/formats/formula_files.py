@@ -5,7 +5,7 @@ import re
 from logic.errors import InputError, brief
 from logic.formats.text import PathLike, reading
 from logic.formula import And, Box, Diamond, Formula, Or
-from logic.parser import INFIX, VOCABULARY, parse_with, prefix, spelled
+from logic.parser import INFIX, VOCABULARY, parse_any, parse_with, prefix, spelled
 
 _LWB = {
     **VOCABULARY,
@@ -15,7 +15,7 @@ _LWB = {
 }
 _INTOHYLO = {**_LWB, **spelled("^", INFIX, And)}
 
-_CODE = re.compile(r'(?:[^"#]++|"(?:[^"\\]|\\.)*+"?)*+')
+_CODE = re.compile(r'(?:[^"#\\]++|\\.?|"(?:[^"\\]|\\.)*+"?)*+')
 _NUMBER = re.compile(r"\s*\d+\s*:")
 
 
@@ -38,7 +38,7 @@ def parse_formulas(text: str) -> list[Formula]:
         if words[1].rstrip().endswith("end"):
             return [_intohylo("\n".join(lines))]
         raise InputError("it starts with 'begin' but has no 'end': is it cut short?")
-    return [parse_with(VOCABULARY, line, line=number) for number, line in filled]
+    return [parse_any(line, line=number) for number, line in filled]
 
 
 def _without_comment(line: str) -> str:

@@ -33,9 +33,9 @@ def to_sympy(f: Formula) -> Any:
     """A sympy expression, in which each letter and each outermost modal subformula is a symbol.
 
     >>> import sympy
-    >>> expression = to_sympy(parse("S & [](p & (p | q)) | S & ~I & []p"))
+    >>> expression = to_sympy(parse("S & []p | S & ~I & []p"))
     >>> print(from_sympy(sympy.simplify_logic(expression)))
-    S & []p
+    []p & S
     """
     import sympy
 

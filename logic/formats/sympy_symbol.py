@@ -23,7 +23,7 @@ class ModalSymbol(sympy.Symbol):  # type: ignore[misc]
     __slots__ = ()
 
     def _eval_simplify(self, **options: Any) -> Any:
-        """sympy's hook: simplify the Boolean part under each modality, innermost first."""
+        """For ``sympy.simplify``: simplify what is under each modality, innermost first."""
         f = parse(self.name)
         if f.size > _LARGEST_SIMPLIFIED:
             return self

@@ -30,7 +30,7 @@ from logic.tests.strategies import formulas
 @given(formulas())
 def test_the_round_trip_keeps_equivalence_whatever_sympy_does_between(f):
     expression = to_sympy(f)
-    for changed in (expression, sympy.simplify_logic(expression), sympy.to_cnf(expression)):
+    for changed in (expression, sympy.simplify(expression), sympy.to_cnf(expression)):
         assert equivalent(from_sympy(changed), f)
 
 
@@ -53,10 +53,11 @@ def test_modal_subformulas_survive_as_written_even_through_pickle():
 
 def test_sympy_simplifies_inside_and_outside_modalities_but_not_across():
     def simplified(text):
-        return str(from_sympy(sympy.simplify_logic(to_sympy(parse(text)))))
+        return str(from_sympy(sympy.simplify(to_sympy(parse(text)))))
 
     assert simplified("<>p & q | <>p & ~q") == "<>p"
     assert simplified("[]<R>(p & (p | q))") == "[]<R>p"
+    assert simplified("<>(p | p & q) -> <>p") == "true"
     assert simplified("p & ~[]p") == "p & ~[]p"
 
 
@@ -76,7 +77,7 @@ def test_a_long_chain_is_not_deep():
     f = reduce(And, (Atom(f"p{i}") for i in range(1_500)))
     assert from_sympy(to_sympy(f)).letters == f.letters
     deep = reduce(lambda g, _: Box(g), range(5_000), TOP)
-    assert from_sympy(sympy.simplify_logic(to_sympy(deep))) is deep
+    assert from_sympy(sympy.simplify(to_sympy(deep))) is deep
 
 
 def nested(levels, *kinds):

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from logic.drawing.diagram import FAULT, FILLS, HIGHLIGHT, PLAIN, WHITE, Diagram, Edge, Node, Note
 from logic.drawing.picture import Picture, check_shown
-from logic.drawing.words import formula_words, name_words, prose, shortened, terminal_name
+from logic.drawing.words import formula_words, name_words, prose
 from logic.errors import InputError, printable
 from logic.model import KripkeModel
-from logic.printer import abbreviate
+from logic.printer import abbreviate, shortened, terminal_name
 from trees.drawing.placing import place_tree
 from trees.skeleton import Skeleton
 from trees.tree import ModalTree, skeleton_of
@@ -151,7 +151,7 @@ def _diagram(view: _View) -> Diagram:
         if node:
             pen = FAULT if node in on_decisions else HIGHLIGHT if node in view.run else PLAIN
             decision = formula_words(tree.decision[node])
-            edges.append(Edge(place[tree.parent[node]], place[node], decision, False, pen=pen))
+            edges.append(Edge(place[tree.parent[node]], place[node], decision, heads=0, pen=pen))
         if tree.back[node] != node and tree.back[node] in place:
             pen = FAULT if node in on_back_edges else PLAIN
             edges.append(Edge(place[node], place[tree.back[node]], dashed=True, pen=pen))
@@ -169,9 +169,8 @@ def _faulty_edges(view: _View) -> tuple[set[int], set[int]]:
     tree, decisions, back_edges = view.tree, set(), set()
     for fault in view.faults:
         nodes = [tree.number[name] for name in fault.nodes]
-        sources = [
-            v for v in nodes if tree.back[v] != v and (tree.back[v] in nodes or v == nodes[-1])
-        ]
+        pointing = [node for node in nodes if tree.back[node] != node]
+        sources = [node for node in pointing if tree.back[node] in nodes or len(nodes) == 1]
         if fault.condition == 4:
             decisions.update(nodes)
         elif fault.condition == 5 or not sources:

@@ -13,7 +13,7 @@ from logic.drawing.scene import Scene, frame_of
 from logic.limits import check_limit
 
 MAX_PLACED_NODES = 2_000
-_LEVEL, _GAP, _LEAST_OFFSET = 68, 12, 30
+_LEVEL, _GAP, _LEAST_OFFSET = 72, 14, 40
 
 # A subtree's least and greatest x, on each row of nodes and on each row of edges between them.
 Outline: TypeAlias = list[tuple[float, float]]
@@ -24,18 +24,18 @@ def place_tree(diagram: Diagram) -> Scene:
     check_limit(len(diagram.nodes), MAX_PLACED_NODES, "nodes in one picture")
     below: dict[int | None, list[Edge]] = defaultdict(list)
     for edge in diagram.edges:
-        if not edge.arrow:
+        if not edge.heads:
             below[edge.source].append(edge)
     frames = list(map(frame_of, diagram.nodes, _centres(diagram, below)))
     canvas = Canvas(frames)
     curves: dict[Edge, Curve] = {}
     labels: dict[Edge, Frame] = {}
     for edge in diagram.edges:
-        if not edge.arrow and edge.source is not None:
+        if not edge.heads and edge.source is not None:
             curves[edge] = canvas.add_curve(connecting(frames[edge.source], frames[edge.target]))
             labels[edge] = canvas.add_label(_label(edge, frames[edge.source], frames[edge.target]))
     # Back-edges nest, so the short ones go first and the long ones around them.
-    back_edges = [edge for edge in diagram.edges if edge.arrow]
+    back_edges = [edge for edge in diagram.edges if edge.heads]
     back_edges.sort(key=lambda e: abs(frames[e.source or 0].centre - frames[e.target].centre))
     curves |= {edge: canvas.route(edge, bent=True) for edge in back_edges}
     edges = diagram.edges

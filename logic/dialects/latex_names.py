@@ -7,7 +7,7 @@ means inside ``\text``. What is written here compiles with ``amsmath`` and ``ams
 import re
 import unicodedata
 
-from logic.errors import printable
+from logic.errors import InputError, printable
 
 GREEK = dict(
     zip(
@@ -48,6 +48,8 @@ def latex_name(name: str) -> str:
     match = _SUBSCRIPTED.fullmatch(name)
     if match and (match[1] in GREEK or (match[1].isascii() and match[1].isalpha())):
         return GREEK.get(match[1], match[1]) + (f"_{{{match[2]}}}" if match[2] else "")
+    if name in ("true", "false"):  # the second pair of braces tells the letter from the constant
+        return rf"\mathtt{{{{{name}}}}}"
     return latex_words(name, r"\mathit" if name.isidentifier() else r"\mathtt")
 
 
@@ -77,3 +79,29 @@ _CODE_POINT = re.compile(r"\\texttt\{\[U\+((?:10|[0-9A-F])?[0-9A-F]{4})\]\}")
 def _as_text(code_point: re.Match[str]) -> str:
     c = chr(int(code_point[1], 16))
     return rf"\text{{{c}}}" if printable(c) == c else code_point[0]
+
+
+_PIECE = re.compile(
+    "|".join([_CODE_POINT.pattern, *map(re.escape, _CHARACTERS), r"\\[A-Za-z]++|\\.|[{}$]"])
+)
+_READ = (
+    _CHARACTERS
+    | {command: c for c, command in GREEK.items()}
+    | {r"\le": "≤", r"\leq": "≤", r"\ge": "≥", r"\geq": "≥", r"\neq": "≠", r"\,": " "}
+    | {r"\min": "min", r"\max": "max", r"\textbackslash": "\\", r"\textless": "<"}
+    | {r"\textgreater": ">"}
+    | dict.fromkeys(["{", "}", "$", r"\text", r"\mathit", r"\mathrm", r"\mathtt", r"\mathsf"], "")
+)
+
+
+def name_in(group: str) -> str:
+    """The name that the content of a group spells."""
+
+    def read(piece: re.Match[str]) -> str:
+        if piece[1]:
+            return chr(int(piece[1], 16))
+        if piece[0] not in _READ:
+            raise InputError(f"a name cannot hold the command {printable(piece[0][:40])}")
+        return _READ[piece[0]]
+
+    return _PIECE.sub(read, re.sub(r"^\s++|(?<![\s\\])\s++$", "", group))

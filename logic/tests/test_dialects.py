@@ -1,0 +1,130 @@
+"""Pasted LaTeX, and formulas as SoleLogics.jl prints them."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from logic import Atom, Box, Diamond, LogicError, ParseError, latex, load_formulas, parse
+from logic.tests.awkward import NAMES
+from logic.tests.strategies import formulas
+
+
+@pytest.mark.parametrize(
+    ("text", "ours"),
+    [
+        (r"\Box p \to \Diamond p", "[]p -> <>p"),
+        (r"$\square(p\rightarrow q)\Rightarrow\lozenge\lnot q$", "[](p -> q) -> <>~q"),
+        (r"\[ \neg\left( p \wedge q \right) \iff \bigl[ \top \vee \bot \bigr]. \]",
+         "~(p & q) <-> true | false"),
+        (r"\begin{equation*} p\,\land\;q \quad \label{k} \end{equation*}", "p & q"),
+        (r"$$\langle R \rangle p_1 \lor [R] p_{12}$$,", "<R>p_1 | [R]p_12"),
+        (r"\left\langle a_1 \right\rangle [a_{1}][b]\top", "<a_1>[a_1][b]true"),
+        (r"\Box_a p \land \Diamond_{1}q \land \Box_\alpha r \land [2]s",
+         '[a]p & <"1">q & [α]r & ["2"]s'),
+        (r"\Box_{\mathrm{next}} \Diamond_\mathit{up} p", "[next]<up>p"),
+        (r"\varphi \to \psi_i \land p' \land φ", "φ -> ψ_i & \"p'\" & φ"),
+        (r"\mathit{rain} \land \text{wet road} \land \mathrm{true}", 'rain & "wet road" & true'),
+        (r"\neg{p} \land {\Box}{(q)} \land \mathop{\Diamond} r", "~p & []q & <>r"),
+        (r"[p] \land [\,]q \land \langle\rangle [q \lor r]", "p & []q & <>(q | r)"),
+        (r"\langle \overline{A} \rangle \text{$\max[V1] \le 3$}", '<A̅>"max[V1] ≤ 3"'),
+        ("\\Box p % a remark\n \\\\ \\to p", "[]p -> p"),
+        (r"\Box p -> <>p & □q", "[]p -> <>p & []q"),
+    ],
+)  # fmt: skip
+def test_latex_is_read(text, ours):
+    assert parse(text) is parse(ours)
+
+
+@given(formulas(letters=("p", "q_1", "rain", "α", "x <= 3"), relations=(None, "R", "a]", "1")))
+def test_our_latex_is_read_back(f):
+    assert parse(latex(f)) is parse(f._repr_latex_()) is f
+
+
+@settings(max_examples=300)
+@given(st.text() | st.text("\\{}_ $^'-a1é") | st.sampled_from(NAMES))
+def test_any_name_comes_back_from_latex(name):
+    f = Box(Diamond(Atom(name), name), name)
+    assert parse(latex(f)) is f
+    assert latex(f).isprintable()
+
+
+@pytest.mark.parametrize(
+    ("text", "ours"),
+    [
+        ("□¬((p ∧ ¬q) → r) ∧ ⊤", "[]~(p & ~q -> r) & true"),
+        ("(⟨G⟩p) → ([G]q)", "<G>p -> [G]q"),
+        ("¬⟨=⟩¬p ∧ [=]p", '~<"=">~p & ["="]p'),
+        ("[<]⟨>⟩⟨A,L̅⟩⟨N̅T̅P̅P̅⟩p", '["<"]<">"><"A,L̅"><N̅T̅P̅P̅>p'),
+        ("◊(→(∧(p, ¬(s)), ∨(q, r)))", "<>(p & ~s -> q | r)"),
+        ("¬(1 → 2) ∧ -1", '~("1" -> "2") & "-1"'),
+        (
+            "⟨G⟩(max[V2] <= 7.25 ∧ (⟨L̅⟩(min[V20] >= -4.2e-5)))",
+            '<G>("max[V2] <= 7.25" & <L̅>"min[V20] >= -4.2e-5")',
+        ),
+        ("[G]min[V1]>3", '[G]"min[V1] > 3"'),
+        ("V1 ⪴₈₀ 0.3 ∨ [petal length] < 5.0", '"V1 ⪴₈₀ 0.3" | "[petal length] < 5.0"'),
+        ("V1 ∈ [1.0,Inf) ∧ V2 == red", '"V1 ∈ [1.0,Inf)" & "V2 == red"'),
+        ('<"a b">"x ∧ y" ∧ V1 ≤ 3', '<"a b">"x ∧ y" & "V1 ≤ 3"'),
+    ],
+)
+def test_sole_is_read(text, ours):
+    assert parse(text) is parse(ours)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "cause"),
+    [
+        (r"\Box p \lnad q", 8, r"unknown command '\\lnad'; did you mean '\\land'"),
+        (r"$\Box p \to \to q$", 13, r"expected a formula, found '\\to'"),
+        (r"\left( p \land q", 6, "never closed"),
+        (r"\Box (p \land q]", 16, r"expected '\)', found '\]'"),
+        (r"\Box p \land", 13, "found the end"),
+        (r"\Box ~p", 6, "is a space"),
+        (r"\Box^2 p", 5, r"'\^'"),
+        (r"p \land \mathit{q", 9, "never closed"),
+        (r"p \land \text{\input{x}}", 9, "cannot hold the command"),
+        (r"p \land 1", 9, "not an identifier"),
+        (r"\langle R p", 1, "a diamond is written"),
+        ("\\Box \top", 6, "raw string"),
+        ("⟨G⟩(min[V1] ≥ 3 ∧ )", 19, "expected a formula"),
+        ("∧(p)", 4, "two operands"),
+        ("∧(p, q, r)", 7, "','"),
+        ("p ∧ 1", 5, "not an identifier"),
+        ("◊2(p ∨ q)", 2, "not an identifier"),
+        ("x < 1", 3, "double quotes"),
+    ],
+)
+def test_errors_point_at_what_was_written(text, column, cause):
+    with pytest.raises(ParseError, match=f"^column {column}: .*{cause}"):
+        parse(text)
+
+
+def test_a_file_may_mix_the_dialects(tmp_path):
+    file = tmp_path / "formulas.txt"
+    file.write_text("\\Box \\text{a\\#b}  # remark\n⟨=⟩p\np\n", "utf-8")
+    assert list(map(str, load_formulas(file))) == ['[]"a#b"', '<"=">p', "p"]
+    file.write_text("p\n\\Box \\foo\n")
+    with pytest.raises(ParseError, match="line 2, column 6"):
+        load_formulas(file)
+
+
+@pytest.mark.parametrize(("opening", "closing"), [(r"\Box\left(", r"\right)"), ("∧(V1 > 2, ", ")")])
+def test_deep_nesting_is_read(opening, closing):
+    assert parse(opening * 5_000 + "p" + closing * 5_000).size > 5_000
+
+
+PIECES = r"""\Box \langle \rangle \mathit \text{ \texttt{[U+D800]} \left \ \to
+    { } [ ] ( ) _ ' $ % . , " p 1 ∧ ¬ ⟨ ⟩ ≥ < > = ∈ - \overline \alpha true"""
+
+
+@settings(max_examples=500)
+@given(st.lists(st.sampled_from([*PIECES.split(), " ", "\n", "\ud800"]), max_size=12).map("".join))
+def test_any_text_gives_a_formula_or_a_clear_error(text):
+    try:
+        f = parse(text)
+    except LogicError as error:
+        column = error.column
+    else:
+        column = 1
+        assert parse(latex(f)) is f
+    assert 1 <= column <= len(text) + 1
