@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from logic.compiled import Cells, compiled
-from logic.errors import WrongTypeError, brief
+from logic.errors import WrongTypeError, listed
 from logic.flat import FlatModel, Indices, Mask, disjoint_union
 from logic.formula import (
     And,
@@ -58,9 +58,7 @@ def truth_values(models: Iterable[KripkeModel], f: Formula) -> Mask:
 
 def side_by_side(models: Iterable[KripkeModel]) -> tuple[FlatModel, Indices]:
     """The disjoint union of the models, and their initial worlds in it."""
-    if not isinstance(models, Iterable):
-        raise WrongTypeError(f"expected a list of models, not {brief(models)}")
-    models = list(models)
+    models = listed(models, "models")
     union, offsets = disjoint_union([flat_of(model) for model in models])
     return union, offsets + np.array([initial_number(model) for model in models], np.intp)
 

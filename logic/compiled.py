@@ -12,7 +12,8 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-Kernel = TypeVar("Kernel", bound=Callable[..., Any])
+_Function: TypeAlias = Callable[..., Any]
+Kernel = TypeVar("Kernel", bound=_Function)
 
 Cells: TypeAlias = Any
 """Integers that a kernel reads and writes: a list for a plain one, an array for a compiled one."""
@@ -20,12 +21,12 @@ Cells: TypeAlias = Any
 LARGE = 15_000
 """The size of input from which kernels are compiled. Below it, numba is never imported."""
 
-_compiled: dict[Callable[..., Any], Callable[..., Any]] = {}
-_helpers: set[Callable[..., Any]] = set()
+_compiled: dict[_Function, _Function] = {}
+_helpers: set[_Function] = set()
 _compiling = threading.Lock()
 
 
-def for_size(size: int, kernel: Kernel, *helpers: Callable[..., Any]) -> Kernel:
+def for_size(size: int, kernel: Kernel, *helpers: _Function) -> Kernel:
     """The kernel as it is for small input, and compiled for large input."""
     return kernel if size < LARGE else compiled(kernel, *helpers)
 
@@ -43,21 +44,41 @@ def filled(size: int, length: int, value: int = 0) -> Cells:
     return np.full(length, value, np.int32) if value else np.zeros(length, np.int32)
 
 
-def compiled(kernel: Kernel, *helpers: Callable[..., Any]) -> Kernel:
+def compiled(kernel: Kernel, *helpers: _Function) -> Kernel:
     """The kernel under numba. ``helpers`` are the functions of its own module that it calls.
 
     The machine code is cached beside the source or, if that is read-only, in the user's cache
     folder. Where neither can be written, each process compiles anew.
     """
-    with _compiling:
-        if kernel not in _compiled:
-            import numba.extending
 
-            for helper in helpers:
-                if helper not in _helpers:
-                    _helpers.add(numba.extending.register_jitable(helper))
-            try:
-                _compiled[kernel] = numba.njit(kernel, nogil=True, cache=True)
-            except RuntimeError:
-                _compiled[kernel] = numba.njit(kernel, nogil=True)
-        return cast(Kernel, _compiled[kernel])
+    def call(*arguments: Any) -> Any:
+        if kernel not in _compiled:
+            # Ctrl-C reaches only the main thread. In the middle of numba's import, it would
+            # leave numba broken for the rest of the process.
+            from concurrent.futures import ThreadPoolExecutor
+
+            pool = ThreadPoolExecutor(1)
+            done = pool.submit(_compile, kernel, helpers, arguments)
+            pool.shutdown(wait=False)
+            done.result()
+        return _compiled[kernel](*arguments)
+
+    return cast(Kernel, call)
+
+
+def _compile(kernel: _Function, helpers: tuple[_Function, ...], arguments: tuple[Any, ...]) -> None:
+    with _compiling:
+        if kernel in _compiled:
+            return
+        import numba.extending
+
+        for helper in helpers:
+            if helper not in _helpers:
+                _helpers.add(numba.extending.register_jitable(helper))
+        try:
+            dispatcher = numba.njit(kernel, nogil=True, cache=True)
+        except RuntimeError:  # no folder can be written
+            dispatcher = numba.njit(kernel, nogil=True)
+        if dispatcher is not kernel:  # it is, where the user has set NUMBA_DISABLE_JIT
+            dispatcher.compile(tuple(map(numba.typeof, arguments)))
+        _compiled[kernel] = dispatcher

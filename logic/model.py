@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from logic.errors import WrongTypeError, brief, located
+from logic.errors import WrongTypeError, brief, counted, located
 from logic.flat import FlatModel, Indices, flat_model
 from logic.formula import Atom, Relation
 from logic.model_input import flat_from_arrays, flat_from_names, no_such_world, number_worlds
@@ -169,9 +169,15 @@ class KripkeModel:
 
     def __repr__(self) -> str:
         if len(self.worlds) + len(self.edges) + len(self._flat.letters) > 60:
-            return f"<KripkeModel: {len(self.worlds):,} worlds, {len(self.edges):,} edges>"
+            sizes = counted(len(self.worlds), "world"), counted(len(self.edges), "edge")
+            return f"<KripkeModel: {', '.join(sizes)}>"
         worlds = {world: sorted(letters) for world, letters in self.worlds.items()}
         return f"KripkeModel({worlds!r}, {list(self.edges)!r}, {self.initial!r})"
+
+    def _repr_svg_(self) -> str | None:
+        from logic.drawing import draw_model
+
+        return draw_model(self)._repr_svg_()
 
 
 # What the algorithms use to get at the arrays and back. None of it is public.

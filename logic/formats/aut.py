@@ -7,18 +7,19 @@ bisimilar exactly when their files are strongly bisimilar.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
-from typing import NoReturn
+from typing import NoReturn, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic.errors import InputError, brief, located
 from logic.flat import Indices, flat_model, grouped
 from logic.formula import Relation
 from logic.limits import MAX_EDGES, MAX_WORLDS, check_limit
 from logic.model import KripkeModel, flat_of, from_flat, initial_number
+
+_Ints: TypeAlias = NDArray[np.int32]
 
 _UNNAMED = "mdt_unnamed"
 _LETTER = re.compile(r"mdt_letter\((.*)\)")
@@ -28,6 +29,8 @@ _LINES_PER_CHUNK = 2**16
 
 _HEADER = re.compile(r"\s*+des\s*+\(\s*+([0-9]++)\s*+,\s*+([0-9]++)\s*+,\s*+([0-9]++)\s*+\)")
 _LABEL = re.compile(r",(.*),")
+# A bare label with ") (" in it is two transitions on one line.
+_WRITTEN_LABEL = re.compile(r'"(?P<quoted>[^"]*+)"|(?!.*\)\s*+\([\s0-9]++,)(?P<bare>[^"“”]++)')
 _WITHOUT_LABELS = re.compile(r"(?:[ \n]*+\( *+[0-9]{1,18}+ *+, *+[0-9]{1,18}+ *+\) *+\n)*+[ \n]*+")
 _ODD_SPACE = re.compile(r"[^\S \n]|\u200b")
 _PUNCTUATION = str.maketrans("(,)", "   ")
@@ -37,21 +40,22 @@ _PROBABILITY = re.compile(r"[0-9]\s++[0-9]++/[0-9]")
 def model_from_aut(text: str) -> KripkeModel:
     """The model that a file's text describes."""
     initial, transitions, states, position = _header(text)
-    number_of: dict[str, int] = defaultdict(count().__next__)
-    labels, ends = [np.empty(0, np.int32)], [np.empty((0, 2), np.int32)]
+    numbers = _LabelNumbers()
+    labels: list[_Ints] = [np.empty(0, np.int32)]
+    ends: list[_Ints] = [np.empty((0, 2), np.int32)]
     # Chunks keep the Python objects few, and each is handled by a few calls into C.
     while position < len(text):
         stop = text.find("\n", position + _CHARACTERS_PER_CHUNK) + 1 or len(text)
-        chunk = _transitions(text[position:stop] + "\n", states)
+        chunk = _transitions(text[position:stop], states, numbers)
         if chunk is None:
             _refuse(text, position, stop, states)
-        labels.append(np.fromiter(map(number_of.__getitem__, chunk[0]), np.int32, len(chunk[0])))
+        labels.append(chunk[0])
         ends.append(chunk[1])
         position = stop
     if (found := sum(map(len, labels))) != transitions:
         hint = "is it cut short?" if found < transitions else "correct the header"
         raise InputError(f"the header has {transitions:,} transitions, the file {found:,}: {hint}")
-    return _model(states, initial, list(number_of), np.concatenate(labels), np.concatenate(ends))
+    return _model(states, initial, numbers.of_name, np.concatenate(labels), np.concatenate(ends))
 
 
 def aut_chunks(model: KripkeModel) -> Iterator[str]:
@@ -89,29 +93,51 @@ def _header(text: str) -> tuple[int, int, int, int]:
     return initial, transitions, states, header.end()
 
 
-def _transitions(lines: str, states: int) -> tuple[list[str], np.ndarray] | None:
-    """The labels as written and the pairs of states, if all lines are well formed."""
-    pieces = _LABEL.split(lines)
-    labels, rest = pieces[1::2], ",".join(pieces[::2])
+class _LabelNumbers(dict[str, int]):
+    """A number for each label as written, which is unquoted only when it is first seen."""
+
+    def __init__(self) -> None:
+        self.of_name: dict[str, int] = {}
+
+    def __missing__(self, written: str) -> int:
+        label = _WRITTEN_LABEL.fullmatch(written.strip())
+        if label is None:
+            raise KeyError(written)
+        name = label["bare"] or label["quoted"]
+        self[written] = self.of_name.setdefault(name, len(self.of_name))
+        return self[written]
+
+
+def _transitions(lines: str, states: int, numbers: _LabelNumbers) -> tuple[_Ints, _Ints] | None:
+    """The number of each line's label and its pair of states, if all lines are well formed."""
+    pieces = _LABEL.split(lines + "\n")
+    written, rest = pieces[1::2], ",".join(pieces[::2])
     if not _WITHOUT_LABELS.fullmatch(rest):
         rest = _ODD_SPACE.sub(" ", rest)
         if not _WITHOUT_LABELS.fullmatch(rest):
             return None
-    if rest.count(",") != len(labels):  # a line had no label
+    if rest.count(",") != len(written):  # a line had no label
         return None
-    if not labels:
-        return labels, np.empty((0, 2), np.int32)
-    ends = np.fromstring(rest.translate(_PUNCTUATION), np.int64, sep=" ")
-    return (labels, ends.astype(np.int32).reshape(-1, 2)) if ends.max() < states else None
+    try:
+        labels = np.fromiter(map(numbers.__getitem__, written), np.int32, len(written))
+    except KeyError:
+        return None
+    ends = np.fromstring(rest.translate(_PUNCTUATION).strip(), np.int64, sep=" ")
+    return (labels, ends.astype(np.int32).reshape(-1, 2)) if (ends < states).all() else None
 
 
 def _refuse(text: str, start: int, stop: int, states: int) -> NoReturn:
     """Find the faulty line of a chunk, and say what is wrong with it."""
     lines = enumerate(text[start:stop].split("\n"), text.count("\n", 0, start) + 1)
-    number, line = next((n, s) for n, s in lines if _transitions(s + "\n", states) is None)
+    labels = _LabelNumbers()
+    number, line = next((n, s) for n, s in lines if _transitions(s, states, labels) is None)
     with located(f"line {number}"):
-        if _transitions(line + "\n", 10**18) is not None:
+        if _transitions(line, 10**18, labels):
             raise InputError(f"{brief(line)} leaves the states, which are 0 to {states - 1}")
+        if _transitions(_LABEL.sub(",a,", line), 10**18, labels):
+            raise InputError(
+                f'expected one transition, with its label in quotes ("): {brief(line)}'
+            )
         _refuse_probabilities(line.rpartition(",")[2])
         raise InputError(f'expected a transition such as (0, "a", 1), not {brief(line)}')
 
@@ -122,15 +148,13 @@ def _refuse_probabilities(text: str) -> None:
 
 
 def _model(
-    states: int, initial: int, written: list[str], labels: np.ndarray, ends: np.ndarray
+    states: int, initial: int, rank: dict[str, int], labels: _Ints, ends: _Ints
 ) -> KripkeModel:
-    rank: dict[str, int] = {}
-    labels = np.array([rank.setdefault(_unquoted(s), len(rank)) for s in written], np.intp)[labels]
     letter_of = {i: match[1] for name, i in rank.items() if (match := _LETTER.fullmatch(name))}
     letters: dict[str, Indices] = {}
     if letter_of:
         is_loop = np.isin(labels, list(letter_of))
-        loops, (order, first) = ends[is_loop], grouped(labels[is_loop], len(rank))
+        loops, (order, first) = ends[is_loop], grouped(labels[is_loop].astype(np.intp), len(rank))
         for i, letter in letter_of.items():
             a, b = loops[order[first[i] : first[i + 1]]].T
             if (a != b).any():
@@ -142,15 +166,6 @@ def _model(
         labels, ends = labels[~is_loop], ends[~is_loop]
     relations = [None if name == _UNNAMED else name for name in rank]
     return from_flat(flat_model(states, letters, relations, labels, *ends.T), initial)
-
-
-def _unquoted(written: str) -> str:
-    label = written.strip()
-    if len(label) > 1 and label[0] == label[-1] == '"':
-        return label[1:-1]
-    if not label or '"' in label:
-        raise InputError(f"the label {brief(written)} needs a quote at each end")
-    return label
 
 
 def _letter_label(letter: str) -> str:

@@ -6,13 +6,12 @@ the defaults of keys, so the elements are read here.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, NoReturn
-from xml.parsers import expat
+from typing import Any, NamedTuple
 
 from logic.errors import InputError, brief, suggestion
 from logic.formats.kripke_json import stored_names
-from logic.formats.networkx_graphs import marked_initial, valuation
+from logic.formats.networkx_graphs import take_initial, valuation
+from logic.formats.xml_elements import Element, parse_xml
 from logic.formula import Relation
 from logic.model import Edge, KripkeModel, World, flat_of
 
@@ -22,6 +21,7 @@ _CHILDREN = {
     "node": ("data", "desc", "port"),
     "edge": ("data", "desc"),
 }
+_EDGE_ATTRIBUTES = ("id", "source", "target", "directed", "sourceport", "targetport", "label")
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _DIRECTED = {"directed": True, "undirected": False}
 _HOW_TO_MARK = (
@@ -32,26 +32,6 @@ _ESCAPES = str.maketrans({c: f"&#{ord(c)};" for c in '&<>"\t\n\r'})
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-@dataclass(slots=True)
-class _Element:
-    tag: str
-    attributes: dict[str, str]
-    line: int
-    children: list["_Element"] = field(default_factory=list)
-    text: list[str] = field(default_factory=list)
-
-    def refuse(self, cause: str) -> NoReturn:
-        raise InputError(f"line {self.line}: {cause}")
-
-    def need(self, name: str) -> str:
-        if name not in self.attributes:
-            self.refuse(f"<{self.tag}> lacks the attribute {name!r}")
-        return self.attributes[name]
-
-    def all(self, tag: str) -> list["_Element"]:
-        return [child for child in self.children if child.tag == tag]
-
-
 class _Key(NamedTuple):
     name: str
     is_boolean: bool
@@ -59,7 +39,7 @@ class _Key(NamedTuple):
 
 def model_from_graphml(text: str) -> KripkeModel:
     """The model that a file's text describes. Its worlds are the nodes' ids."""
-    root = _parse(text)
+    root = parse_xml(text, "graphml.graphdrawing.org", _check_place)
     if root.tag != "graphml":
         root.refuse(f"this XML is not GraphML: it starts with {brief(root.tag)}")
     if len(graphs := root.all("graph")) != 1:
@@ -73,7 +53,7 @@ def model_from_graphml(text: str) -> KripkeModel:
     edges = list(_edges(graph, keys, nodes))
     initial = keys.data(graph).get("initial")
     if not isinstance(initial, str):
-        initial = marked_initial(nodes, _HOW_TO_MARK)
+        initial = take_initial(nodes, _HOW_TO_MARK)
     elif initial not in nodes:
         initial = initial.strip()
     return KripkeModel(valuation(nodes, "letters"), edges, initial)
@@ -105,7 +85,7 @@ def graphml_chunks(model: KripkeModel) -> Iterator[str]:
 class _Keys:
     """The declared attributes."""
 
-    def __init__(self, root: _Element) -> None:
+    def __init__(self, root: Element) -> None:
         self._keys: dict[str, _Key] = {}
         self._defaults: dict[str, dict[str, Any]] = {"graph": {}, "node": {}, "edge": {}}
         for element in root.all("key"):
@@ -120,7 +100,7 @@ class _Keys:
                         if value := _value(key, default):  # false and empty mean nothing
                             defaults[key.name] = value
 
-    def data(self, element: _Element) -> dict[str, Any]:
+    def data(self, element: Element) -> dict[str, Any]:
         """The values of an element's attributes, by their names."""
         values: dict[str, Any] = {}
         for data in element.all("data"):
@@ -136,7 +116,7 @@ class _Keys:
         return self._defaults[element.tag] | values
 
 
-def _value(key: _Key, element: _Element) -> str | bool:
+def _value(key: _Key, element: Element) -> str | bool:
     text = "".join(element.text)
     if not key.is_boolean:
         return text
@@ -145,13 +125,16 @@ def _value(key: _Key, element: _Element) -> str | bool:
     return _TRUTH[word]
 
 
-def _edges(graph: _Element, keys: _Keys, nodes: dict[World, Any]) -> Iterator[Edge]:
+def _edges(graph: Element, keys: _Keys, nodes: dict[World, Any]) -> Iterator[Edge]:
     default = _DIRECTED.get(graph.attributes.get("edgedefault", "").lower())
     for edge in graph.all("edge"):
         a, b = edge.need("source"), edge.need("target")
         for end in (a, b):
             if end not in nodes:
                 edge.refuse(f"there is no world {brief(end)}{suggestion(end, nodes)}")
+        for name in edge.attributes:
+            if name not in _EDGE_ATTRIBUTES and (hint := suggestion(name, ["directed"])):
+                edge.refuse(f"<edge> has the unknown attribute {brief(name)}{hint}")
         said = edge.attributes.get("directed")
         directed = default if said is None else _TRUTH.get(said.lower())
         if directed is None and said is None:
@@ -166,41 +149,7 @@ def _edges(graph: _Element, keys: _Keys, nodes: dict[World, Any]) -> Iterator[Ed
             yield b, a, relation.strip() or None
 
 
-def _parse(text: str) -> _Element:
-    body = text.lstrip()
-    skipped = text.count("\n", 0, len(text) - len(body))
-    parser = expat.ParserCreate(namespace_separator=" ")
-    stack = [_Element("", {}, 0)]
-
-    def start(name: str, attributes: dict[str, str]) -> None:
-        namespace, _, tag = name.rpartition(" ")
-        is_ours = not namespace or "graphml.graphdrawing.org" in namespace
-        element = _Element(tag if is_ours else name, attributes, parser.CurrentLineNumber + skipped)
-        if is_ours:
-            _check_place(element, stack[-1].tag)
-        stack[-1].children.append(element)
-        stack.append(element)
-
-    def declare_entity(*_: object) -> None:
-        raise InputError("it declares XML entities, which GraphML has no use for")
-
-    parser.StartElementHandler = start
-    parser.EndElementHandler = lambda _: stack.pop()
-    parser.CharacterDataHandler = lambda data: stack[-1].text.append(data)
-    parser.EntityDeclHandler = declare_entity
-    try:
-        parser.Parse(body, True)
-    except expat.ExpatError as error:
-        line = body.split("\n", error.lineno)[error.lineno - 1 :][:1]
-        found = "".join(line)[error.offset : error.offset + 1]
-        raise InputError(
-            f"line {error.lineno + skipped}, column {error.offset + 1}: not valid XML: "
-            f"{expat.ErrorString(error.code)}{f', at {brief(found)}' if found else ''}"
-        ) from None
-    return stack[0].children[0]
-
-
-def _check_place(element: _Element, parent: str) -> None:
+def _check_place(element: Element, parent: str) -> None:
     if parent not in _CHILDREN or element.tag in _CHILDREN[parent]:
         return
     if element.tag == "graph":

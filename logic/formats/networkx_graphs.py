@@ -29,7 +29,7 @@ def model_from_graph(graph: Any, initial: World, letters: str, relation: str) ->
     if initial is None:
         initial = graph.graph.get("initial")
     if initial is None:
-        initial = marked_initial(nodes, "pass initial=, or set graph.graph['initial']")
+        initial = take_initial(nodes, "pass initial=, or set graph.graph['initial']")
     return KripkeModel(valuation(nodes, letters), edges, initial)
 
 
@@ -65,8 +65,8 @@ def valuation(nodes: Mapping[World, Attributes], key: str) -> dict[World, list[A
     return letters
 
 
-def marked_initial(nodes: Mapping[World, Attributes], advice: str) -> World:
-    """The only node, or the one whose attribute ``initial`` is true."""
+def take_initial(nodes: dict[World, Any], advice: str) -> World:
+    """The only node, or the one whose attribute ``initial`` is true, which is then no letter."""
     if not nodes:
         raise InputError("a model needs at least one world")
     marked = [node for node, attributes in nodes.items() if _is_true(attributes.get("initial"))]
@@ -74,7 +74,9 @@ def marked_initial(nodes: Mapping[World, Attributes], advice: str) -> World:
         raise InputError(f"both {brief(marked[0])} and {brief(marked[1])} are marked as initial")
     if not marked and len(nodes) > 1:
         raise InputError(f"the graph does not say which world is initial: {advice}")
-    return next(iter(marked or nodes))
+    initial = next(iter(marked or nodes))
+    nodes[initial] = {name: value for name, value in nodes[initial].items() if name != "initial"}
+    return initial
 
 
 def _is_true(value: object) -> bool:

@@ -102,7 +102,7 @@ def test_copies_pickles_and_repr():
         assert pickle.loads(pickle.dumps(model)) == copy.deepcopy(model) == model
         assert eval(repr(model)) == model
     assert repr(KripkeModel.from_arrays(10**7, [0], [1], {})) == (
-        "<KripkeModel: 10,000,000 worlds, 1 edges>"
+        "<KripkeModel: 10,000,000 worlds, 1 edge>"
     )
 
 
