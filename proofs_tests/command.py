@@ -1,25 +1,128 @@
 """``mdt verify``. Every call of ``mdt`` imports this module, so it imports nothing slow."""
 
-from typing import Annotated
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from textwrap import fill, indent
+from typing import Annotated, Any
 
 import typer
 
+from logic.errors import InputError
+from trees import MODAL, load_tree
 from trees.cli.app import Json
 from trees.cli.output import Status, finish, say, say_json
 
 _STATUS = {"confirmed": Status.YES, "refuted": Status.NO, "undecided": Status.UNDECIDED}
 
 
+def _option(metavar: str, description: str) -> Any:
+    return typer.Option(metavar=metavar, help=description)
+
+
 def verify(
-    claims: Annotated[list[str] | None, typer.Argument()] = None,
-    examples: int = 500,
-    seed: int | None = None,
-    reading: str | None = None,
+    claims: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[CLAIM]...",
+            help="A name such as lemma-1, or module:object for a conjecture. By default, all.",
+        ),
+    ] = None,
+    examples: Annotated[int, _option("N", "Random examples for each claim.")] = 500,
+    seed: Annotated[int | None, _option("N", "Repeat the run that printed this seed.")] = None,
+    reading: Annotated[
+        str | None,
+        _option("NAME", "Vary the definitions: a name such as no-back-edges, or module:object."),
+    ] = None,
+    tree: Annotated[
+        Path | None, _option("FILE", "Prove the claims for this tree, and find unreachable leaves.")
+    ] = None,
+    exhaustive: Annotated[
+        bool,
+        typer.Option("--exhaustive", help="Prove lemma-1 and correctness for all small trees."),
+    ] = False,
+    splits: Annotated[
+        int | None, _option("N", "With --exhaustive: trees of up to N splits.  [default: 4]")
+    ] = None,
+    letters: Annotated[
+        str | None, _option("NAMES", "With --exhaustive: their letters.  [default: p,q]")
+    ] = None,
+    height: Annotated[
+        int | None,
+        _option(
+            "N", "With --exhaustive: path shapes up to height N.  [default: 8; varied rules 6]"
+        ),
+    ] = None,
+    jobs: Annotated[int, _option("N", "Use N cores, or all of them for -1.")] = 1,
+    scheduler: Annotated[str | None, _option("ADDRESS", "Use this Dask cluster.")] = None,
+    report: Annotated[
+        Path | None, _option("FILE.html", "Also write the evidence as a page.")
+    ] = None,
+    list_: Annotated[
+        bool, typer.Option("--list", help="List the claims and the readings, and run nothing.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Try to refute the papers' claims, and ours."""
     from proofs_tests import verification
+    from proofs_tests.readings import as_reading
 
-    result = verification.verify(*claims or (), reading=reading, examples=examples, seed=seed)
-    say_json(result.to_dict()) if json else say(str(result))
+    if list_:
+        _list(json)
+        return
+    if report is not None and (report.is_dir() or not report.parent.is_dir()):
+        cause = "it is a folder" if report.is_dir() else "its folder does not exist"
+        raise InputError(f"{report}: cannot be written: {cause}")
+    under_test = None if reading is None else as_reading(reading)
+    family = MODAL if under_test is None else under_test.family
+    with _termination_interrupts():
+        result = verification.verify(
+            *claims or (),
+            reading=under_test,
+            examples=examples,
+            seed=seed,
+            tree=None if tree is None else load_tree(tree, family=family),
+            exhaustive=exhaustive,
+            splits=splits,
+            letters=letters,
+            height=height,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=True,
+        )
+    if json:
+        say_json(result.to_dict())
+    else:
+        say(str(result))
+    if report is not None:
+        result.save_report(report)
     finish([_STATUS[result.status]])
+
+
+def _list(json: bool) -> None:
+    from proofs_tests.readings import READINGS
+    from proofs_tests.registry import as_claim, claim_ids
+
+    claims = [as_claim(name) for name in claim_ids()]
+    if json:
+        entries = [{"id": c.id, "source": c.source, "statement": c.statement} for c in claims]
+        say_json({"claims": entries, "readings": list(READINGS)})
+        return
+    for claim in claims:
+        say(f"{claim.id} ({claim.source})\n{indent(fill(claim.statement, 96), '    ')}")
+    say(f"\nreadings:\n{indent(fill(', '.join(READINGS), 96, break_on_hyphens=False), '    ')}")
+
+
+@contextmanager
+def _termination_interrupts() -> Iterator[None]:
+    """A batch system ends a job with SIGTERM, and its owner still wants to know what was done."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

@@ -25,6 +25,8 @@ def load_object(name: str) -> object:
         ) from error
     finally:
         sys.path.remove(folder)
+        if folder not in sys.path:  # for what the module imports later, and for joblib's workers
+            sys.path.append(folder)
         sys.dont_write_bytecode = writes
     try:
         return reduce(getattr, attribute.split("."), module)

@@ -67,7 +67,7 @@ def claim(
         declared = replace(
             _from_given(given),
             id=_id_of(module.__name__.rpartition(".")[2]),
-            statement=inspect.getdoc(module) or "",
+            statement=_one_line(module),
             source=source,
             nontrivial=nontrivial,
             each_tree=each_tree,
@@ -77,7 +77,7 @@ def claim(
             from proofs_tests.verification import verify
 
             verification = verify(declared, seed=0)
-            if verification.interrupted:
+            if verification.stopped:
                 raise KeyboardInterrupt
             if verification.status != "confirmed":
                 raise AssertionError(str(verification))
@@ -116,6 +116,10 @@ def _declared_in_file(name: str) -> Claim:
     return own[0]
 
 
+def _one_line(documented: object) -> str:
+    return " ".join((documented.__doc__ or "").split())
+
+
 def _id_of(file: str) -> str:
     return file.removeprefix("test_").replace("_", "-")
 
@@ -132,7 +136,7 @@ def _from_given(test: Any) -> Claim:
     examples = reversed(getattr(test, "hypothesis_explicit_examples", ()))
     return Claim(
         id=_id_of(test.__name__),
-        statement=inspect.getdoc(test) or "",
+        statement=_one_line(test),
         body=body,
         strategies=test.hypothesis._given_kwargs,
         explicit=tuple(

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
-from logic import Formula, KripkeModel
+from logic.formats.text import PathLike, write_text
+from proofs_tests import report, text
 from proofs_tests.registry import Claim
 from proofs_tests.tally import Tally, as_json
-from trees import ModalTree
 
 Verdict: TypeAlias = Literal["confirmed", "refuted", "undecided"]
 
@@ -53,7 +52,8 @@ class Verification:
     seed: int
     reading: str
     claims: tuple[ClaimResult, ...]
-    interrupted: bool = False
+    stopped: str | None = None
+    """Why the run ended early, if it did."""
     unreachable_leaves: tuple[str, ...] | None = None
     """For a run on one tree: the leaves that no model reaches."""
 
@@ -63,7 +63,7 @@ class Verification:
         verdicts = {claim.status for claim in self.claims}
         if "refuted" in verdicts:
             return "refuted"
-        return "undecided" if self.interrupted or "undecided" in verdicts else "confirmed"
+        return "undecided" if self.stopped or "undecided" in verdicts else "confirmed"
 
     def __bool__(self) -> bool:
         return self.status == "confirmed"
@@ -78,28 +78,32 @@ class Verification:
         """The output of ``mdt verify --json``."""
         return {"status": self.status, **as_json(vars(self))}
 
+    def save_report(self, path: PathLike) -> None:
+        """Write the page of ``mdt verify --report``."""
+        write_text(path, report.page(self))
+
     def __repr__(self) -> str:
-        return "\n".join(_lines(self))
+        return "\n".join(text.lines(self))
 
 
 def judge(
-    claim: Claim, tally: Tally, *, finished: bool, sampled: bool, covered: tuple[str, ...] = ()
+    claim: Claim, tally: Tally, *, unfinished: str | None, sampled: bool, covered: tuple[str, ...]
 ) -> ClaimResult:
-    """The verdict that a claim's tally supports."""
+    """The verdict that a claim's tally supports. ``unfinished`` says why it is not all there."""
     status: Verdict = "undecided"
     if tally.counterexample is not None:
         status, reason = "refuted", tally.reason
     elif tally.doubt is not None:
         reason = tally.doubt
-    elif not finished:
-        reason = "the run was interrupted"
+    elif unfinished is not None:
+        reason = unfinished
     elif not tally.examples:
         reason = "there was no example to try"
     elif sampled and 3 * tally.nontrivial < tally.examples:
         reason = "fewer than a third of the examples were non-trivial"
     else:
         status, reason = "confirmed", None
-    proved = 0 < tally.examples <= tally.proved + (status == "refuted") and tally.proved > 0
+    proved = 0 < tally.examples == tally.proved
     observed: dict[str, dict[str, int]] = {what: {} for what, _ in tally.observed}
     for what, value in sorted(tally.observed, key=lambda pair: _natural(pair[1])):
         observed[what][value] = tally.observed[what, value]
@@ -123,36 +127,3 @@ def judge(
 def _natural(text: str) -> tuple[float, str]:
     number = re.match(r"\d+", text)
     return (int(number[0]) if number else float("inf")), text
-
-
-def _lines(verification: Verification) -> Iterator[str]:
-    claims = verification.claims
-    names = [claim.id + (" (ours)" if claim.source == "ours" else "") for claim in claims]
-    width = max(map(len, names))
-    digits = max(len(f"{claim.examples:,}") for claim in claims)
-    for name, claim in zip(names, claims, strict=True):
-        yield (
-            f"{name:{width}}  {claim.status:9}  {claim.examples:{digits},} "
-            f"{'example, ' if claim.examples == 1 else 'examples,'} "
-            f"{claim.nontrivial:{digits},} non-trivial  {claim.evidence}"
-        )
-    for claim in claims:
-        if claim.reason is not None:
-            yield f"\n{claim.id} is {claim.status}: {claim.reason}"
-        for name, part in (claim.counterexample or {}).items():
-            yield f"  {name}:"
-            yield from (f"    {line}" for line in part_text(part).split("\n"))
-        if claim.covered:
-            yield f"\n{claim.id} covered:"
-            yield from (f"  {line}" for line in claim.covered)
-    if (leaves := verification.unreachable_leaves) is not None:
-        yield f"\nunreachable leaves: {', '.join(leaves) or 'none'}"
-    reading = "" if verification.reading == "standard" else f", reading {verification.reading}"
-    yield f"\nseed {verification.seed}{reading}"
-
-
-def part_text(part: object) -> str:
-    """One part of a counterexample, for a terminal."""
-    if isinstance(part, ModalTree | KripkeModel):
-        return json.dumps(part.to_dict())
-    return str(part) if isinstance(part, Formula | str) else json.dumps(part, ensure_ascii=False)

@@ -4,7 +4,6 @@ A shard's examples depend on the seed, the claim's name and the shard's number, 
 """
 
 import tempfile
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -19,13 +18,10 @@ from hypothesis.internal.constants_ast import Constants
 
 from proofs_tests.features import observe_argument
 from proofs_tests.registry import Claim
-from proofs_tests.spreading import Shard
+from proofs_tests.shards import Shard
 from proofs_tests.tally import Tally, describe
 
 SHARD_SIZE = 100
-
-# Hypothesis's home and constants belong to the whole process, and Dask runs shards in threads.
-_one_at_a_time = threading.RLock()
 
 
 class _Found(Exception):
@@ -96,7 +92,6 @@ def _isolated() -> Iterator[None]:
     import would change the examples. It has no setting for that.
     """
     with (
-        _one_at_a_time,
         tempfile.TemporaryDirectory(prefix="mdt-verify-") as home,
         patch.object(configuration, "__hypothesis_home_directory", Path(home)),
         patch.object(providers, "_get_local_constants", Constants),

@@ -11,7 +11,7 @@ from typing import Any
 
 from hypothesis.errors import HypothesisException
 
-from logic import Formula, KripkeModel, Undecided
+from logic import Formula, KripkeModel, LogicError, Undecided
 from logic.errors import brief
 from proofs_tests.checks import Invalid, LeftOpen, Notes, Refuted, taking_notes
 from trees import ModalTree
@@ -19,7 +19,7 @@ from trees import ModalTree
 
 @dataclass
 class Tally:
-    """The examples that bore a claim out, and the first one that did not."""
+    """The examples that got a verdict, up to the first one that refutes the claim."""
 
     examples: int = 0
     nontrivial: int = 0
@@ -32,6 +32,11 @@ class Tally:
     counterexample: dict[str, Any] | None = None
     reason: str | None = None
     """What is wrong in the counterexample."""
+
+    @property
+    def is_clean(self) -> bool:
+        """Whether every example so far bore the claim out."""
+        return self.counterexample is None and self.doubt is None
 
     def add(self, later: Tally) -> None:
         """Take in the next shard. After a refutation, nothing more counts."""
@@ -60,7 +65,8 @@ class Tally:
                 if (answer := body(**arguments)) is not None:
                     raise TypeError(f"a claim uses assert, but this one returned {brief(answer)}")
             except AssertionError as failure:
-                self.examples += not shrinking
+                if not shrinking:
+                    self._count(notes, trivial)
                 self.counterexample = _counterexample({**arguments, **notes.exhibits}, failure)
                 self.reason = str(failure) or _failed_line(failure)
                 return True
@@ -84,7 +90,7 @@ class Tally:
 
 def describe(error: BaseException) -> str:
     """Why there is no verdict, in one line."""
-    if isinstance(error, Undecided):
+    if isinstance(error, LogicError):
         return str(error)
     frames = traceback.extract_tb(error.__traceback__)
     place = f" in {frames[-1].name}, line {frames[-1].lineno}" if frames else ""
@@ -96,7 +102,10 @@ def _failed_line(failure: AssertionError) -> str:
     return f"this fails: {line}" if line else "an assertion fails"
 
 
-def _counterexample(parts: dict[str, object], failure: AssertionError) -> dict[str, Any]:
+def _counterexample(given: Mapping[str, object], failure: AssertionError) -> dict[str, Any]:
+    parts: dict[str, object] = {}
+    for name, part in given.items():  # a named tuple stands for its fields
+        parts.update(part._asdict() if hasattr(part, "_asdict") else {name: part})
     if isinstance(failure, Invalid):
         parts.setdefault("formula", failure.formula)
     if isinstance(failure, Refuted):

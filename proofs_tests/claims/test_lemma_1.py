@@ -16,7 +16,7 @@ from trees import ModalTree
     each_tree=True,
 )
 @given(modal_trees(), models())
-def test_lemma_1(tree: ModalTree, model: KripkeModel) -> None:
+def test_lemma_1(tree: ModalTree, model: KripkeModel | None) -> None:
     nontrivial(tree.height >= 2)
     prove(siblings_are_opposite(tree), model)
 

@@ -5,5 +5,6 @@ Each one constructs its values instead of filtering, and shrinks towards the sma
 
 from proofs_tests.strategies.growing import modal_trees
 from proofs_tests.strategies.logical import formulas, models
+from proofs_tests.strategies.thresholds import subsets
 
-__all__ = ["formulas", "modal_trees", "models"]
+__all__ = ["formulas", "modal_trees", "models", "subsets"]

@@ -2,12 +2,15 @@
 
 from functools import cache, partial
 from itertools import compress, product
+from random import Random
 from typing import TypeAlias
 
 from hypothesis import strategies as st
 
 from logic import BOTTOM, TOP, And, Box, Diamond, Formula, Iff, Implies, KripkeModel, Not, Or
 from logic.errors import InputError, brief, suggestion
+from logic.formula import Relation
+from logic.model import generated_names
 from proofs_tests.strategies.alphabet import (
     LETTERS,
     RELATIONS,
@@ -25,9 +28,13 @@ FRAMES = ("reflexive", "symmetric", "transitive", "serial")
 
 
 def formulas(
-    *, letters: Letters = LETTERS, relations: Relations = RELATIONS, max_size: int = 12
+    *,
+    letters: Letters = LETTERS,
+    relations: Relations = RELATIONS,
+    min_size: int = 1,
+    max_size: int = 12,
 ) -> st.SearchStrategy[Formula]:
-    """Formulas of up to ``max_size`` nodes. With no ``relations`` they are propositional."""
+    """Formulas of ``min_size`` to ``max_size`` nodes: propositional ones with no ``relations``."""
     names = as_atoms(letters)
     leaves = st.sampled_from([*names, *names, *names, TOP, BOTTOM])
     modalities = [partial(m, relation=r) for r in as_relations(relations) for m in (Diamond, Box)]
@@ -38,16 +45,18 @@ def formulas(
     # A node's draws mean the same at any depth, so Hypothesis can put a part in the whole's place.
     @cache
     @st.composite
-    def within(draw: st.DrawFn, size: int) -> Formula:
-        arity = min(draw(arities), size - 1)
+    def within(draw: st.DrawFn, least: int, most: int) -> Formula:
+        arity = min(draw(arities) or 2 * (least > 1), most - 1)
         if arity == 0:
             return draw(leaves)
         if arity == 1:
-            return draw(unary)(draw(within(size - 1)))
-        connective, left = draw(binary), draw(within(size - 2))
-        return connective(left, draw(within(size - 1 - left.size)))
+            return draw(unary)(draw(within(max(1, least - 1), most - 1)))
+        connective, left = draw(binary), draw(within(max(1, (least - 1) // 2), most - 2))
+        rest = 1 + left.size
+        return connective(left, draw(within(max(1, least - rest), most - rest)))
 
-    return within(check_count(max_size, "max_size", 1))
+    least = check_count(min_size, "min_size", 1)
+    return within(least, check_count(max_size, "max_size", least))
 
 
 def models(
@@ -89,6 +98,20 @@ def models(
     edges = st.lists(st.sampled_from(steps), max_size=max(4, max_worlds)) if steps else st.just([])
     valuation = st.tuples(*[st.booleans()] * len(names))
     return st.lists(st.tuples(valuation, edges), min_size=1, max_size=max_worlds).map(build)
+
+
+def assorted_worlds(letters: list[str], relations: list[Relation], seed: int) -> KripkeModel:
+    """One random model of many unlike worlds, dead ends among them. Not a strategy."""
+    random = Random(seed)
+    names = generated_names(200)
+    worlds = {world: [p for p in letters if random.random() < 0.5] for world in names}
+    edges = [
+        (world, random.choice(names), relation)
+        for relation in relations
+        for world in names
+        for _ in range(random.randrange(4))
+    ]
+    return KripkeModel(worlds, edges, names[0])
 
 
 def _closure(pairs: Pairs, size: int, properties: list[str | None]) -> Pairs:

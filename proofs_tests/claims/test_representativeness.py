@@ -1,0 +1,43 @@
+"""If a subset is balanced at an ε below a tree's margin, the tree is as accurate on the subset as
+on the full set.
+"""
+
+from hypothesis import given
+
+from proofs_tests.checks import exhibit, nontrivial, observe
+from proofs_tests.readings import current_reading
+from proofs_tests.registry import claim
+from proofs_tests.strategies.thresholds import Case, subsets
+from trees.representativeness import Certificate, certify
+
+
+@claim(
+    source="Theorem 1 of the poster",
+    nontrivial="the hypotheses hold with ε above half of the margin",
+)
+@given(subsets())
+def test_representativeness(case: Case) -> None:
+    tree, X, y, S, t, margin, meets_hypotheses = case
+    certificate = certify(tree, X, y, S, t, margin=margin)
+    applies, epsilon = hypotheses(certificate)
+    full, subset = tree.accuracy(X, y), tree.accuracy(S, t)
+
+    exhibit(meets_hypotheses=None)
+    nontrivial(applies and epsilon > certificate.margin / 2)
+    observe("the hypotheses hold", applies)
+    observe("ε is within 0.1% below the margin", 0.999 < epsilon / (certificate.margin or 1) < 1)
+    observe("accuracy is strictly between 0 and 1", 0 < full < 1)
+    observe("the margin is taken on", f"the {margin} set" if margin == "full" else "the subset")
+    assert applies or not meets_hypotheses, f"certify misses a case: {certificate.reason}"
+    assert full == subset or not applies, (
+        f"ε is {epsilon} and the margin is {certificate.margin}, "
+        f"but the accuracy is {full} on X and {subset} on S"
+    )
+
+
+def hypotheses(certificate: Certificate) -> tuple[bool, float]:
+    """Whether they hold in the reading under test, and at which ε."""
+    reading, exact = current_reading(), certificate._exact
+    epsilon = exact["epsilon" if reading.balanced else "representative_epsilon"]
+    strictly = certificate.holds if reading.balanced else certificate.weighted_holds
+    return strictly or (not reading.strict_margin and epsilon == exact["margin"]), float(epsilon)

@@ -1,0 +1,123 @@
+"""A verification as one HTML page, which needs no script and no other file."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from html import escape
+from importlib.metadata import version
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from logic import KripkeModel
+from logic.drawing import draw_model
+from logic.errors import printable
+from proofs_tests.tally import as_json
+from proofs_tests.text import part_text
+from trees import ModalTree
+from trees.drawing import draw_tree
+
+if TYPE_CHECKING:
+    from proofs_tests.results import ClaimResult, Verification
+
+_EVIDENCE = {
+    "sampled": "Each random example was checked by computing with it.",
+    "proved per example": "For each example, the prover showed the claim for all models.",
+    "exhaustive": "Within the stated bounds, the prover showed the claim for every case.",
+}
+
+
+def page(verification: Verification) -> str:
+    """The report."""
+    style = files(__package__).joinpath("report.css").read_text("utf-8")
+    return "\n".join(
+        [
+            '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            '<link rel="icon" href="data:,">',
+            f"<title>Verification: {verification.status}</title>\n<style>\n{style}</style>",
+            *_summary(verification),
+            *(line for i, claim in enumerate(verification) for line in _section(i, claim)),
+            "</html>\n",
+        ]
+    )
+
+
+def _summary(verification: Verification) -> Iterator[str]:
+    yield f"<h1>Verification {_badge(verification.status)}</h1>"
+    yield (
+        f"<p>Reading <code>{_text(verification.reading)}</code>, seed "
+        f"<code>{verification.seed}</code>. The seed repeats the run with the same options and "
+        f"versions: modal-trees {version('modal-trees')}, Hypothesis {version('hypothesis')}.</p>"
+    )
+    if verification.stopped is not None:
+        yield f'<p class="reason">It ended early: {_text(verification.stopped)}.</p>'
+    yield '<div class="wide"><table><tr><th>claim<th>source<th>verdict<th>evidence'
+    yield '<th class="number">examples<th class="number">non-trivial<th class="number">seconds'
+    for i, claim in enumerate(verification):
+        yield (
+            f'<tr><td><a href="#claim-{i}">{_text(claim.id)}</a><td>{_text(claim.source)}'
+            f'<td>{_badge(claim.status)}<td>{claim.evidence}<td class="number">{claim.examples:,}'
+            f'<td class="number">{claim.nontrivial:,}<td class="number">{claim.seconds:,.1f}'
+        )
+    yield "</table></div>"
+    if (leaves := verification.unreachable_leaves) is not None:
+        yield f"<p>Unreachable leaves: {_text(', '.join(leaves)) or 'none'}.</p>"
+
+
+def _section(number: int, claim: ClaimResult) -> Iterator[str]:
+    yield f'<section id="claim-{number}"><h2>{_text(claim.id)} {_badge(claim.status)}</h2>'
+    yield f"<blockquote>{_text(claim.statement)} <cite>{_text(claim.source)}</cite></blockquote>"
+    if claim.reason is not None:
+        yield f'<p class="reason">{claim.status.title()}: {_text(claim.reason)}.</p>'
+    if claim.counterexample is not None:
+        yield from _counterexample(claim.counterexample)
+    meaning = _EVIDENCE[claim.evidence] if claim.status == "confirmed" else ""
+    yield f"<p><b>Evidence: {claim.evidence}.</b> {meaning}"
+    yield f"Examples tried: {claim.examples:,}, of which {claim.nontrivial:,} non-trivial."
+    if claim.nontrivial_when:
+        yield f"An example is non-trivial when {_text(claim.nontrivial_when)}."
+    yield "</p>"
+    if claim.covered:
+        yield f"<h3>Covered</h3><ul>{''.join(f'<li>{_text(c)}' for c in claim.covered)}</ul>"
+    if claim.observed:
+        yield '<h3>What the examples looked like</h3><div class="features">'
+        yield from (_histogram(what, counts) for what, counts in claim.observed.items())
+        yield "</div>"
+    yield "</section>"
+
+
+def _counterexample(parts: Mapping[str, Any]) -> Iterator[str]:
+    yield '<h3>Counterexample</h3><div class="parts">'
+    for name, part in parts.items():
+        if isinstance(part, ModalTree):
+            shown = draw_tree(part).to_svg()
+        elif isinstance(part, KripkeModel):
+            shown = draw_model(part).to_svg()
+        else:
+            shown = f"<pre>{_lines(part_text(part))}</pre>"
+        yield f"<figure><figcaption>{_text(name)}</figcaption>{shown}</figure>"
+    document = json.dumps(as_json(parts), indent=2, ensure_ascii=False)
+    yield f"</div><details><summary>As JSON</summary><pre>{_lines(document)}</pre></details>"
+
+
+def _histogram(what: str, counts: Mapping[str, int]) -> str:
+    total = sum(counts.values())
+    rows = (
+        f'<tr><td>{_text(value)}<td class="bar"><div style="width: {count / total:.1%}"></div>'
+        f'<td class="number">{count:,}<td class="number share">{count / total:.0%}'
+        for value, count in counts.items()
+    )
+    return f"<table><caption>{_text(what)}</caption>{''.join(rows)}</table>"
+
+
+def _badge(status: str) -> str:
+    return f'<span class="badge {status}">{status}</span>'
+
+
+def _lines(text: str) -> str:
+    return "\n".join(escape(printable(line)) for line in text.split("\n"))
+
+
+def _text(text: str) -> str:
+    return escape(printable(text.replace("\n", " ")))

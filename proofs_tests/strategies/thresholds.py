@@ -1,0 +1,95 @@
+"""Random threshold trees, each with a full set and a subset built at the edge of the theorem.
+
+The subset comes first, and with it the margin. The full set is then copies of the subset's points,
+each moved by up to a *reach*, which is mostly just below the margin. All numbers are short binary
+fractions, so no step rounds.
+"""
+
+from __future__ import annotations
+
+from itertools import product
+from typing import NamedTuple
+
+from hypothesis import strategies as st
+
+from proofs_tests.readings import current_reading
+from trees.representativeness import Cut, ThresholdTree
+
+_WIDTH = 3
+_LABELS = st.sampled_from("abc")
+_COORDINATES = st.sampled_from([0.5, -0.5, 1.5, -1.5, 2.25, -2.25, 3.5, -3.5, 5.0, -5.0])
+_CUTS = st.tuples(
+    st.integers(0, _WIDTH - 1), st.sampled_from([0.0, 1.0, -1.0, 2.0, -3.0]), st.integers(0, 7)
+)
+_MOVES = st.sampled_from(sorted(product([-1, 1, 0], repeat=_WIDTH), key=lambda m: m.count(0)))
+_POINTS = st.tuples(
+    st.tuples(*[_COORDINATES] * _WIDTH), _LABELS, st.integers(0, 3), st.tuples(*[_MOVES] * 3)
+)
+# The least step that is still exact when it is added to a coordinate.
+_JUST = {"float64": 2.0**-46, "float32": 2.0**-17}
+
+
+class Case(NamedTuple):
+    """The arguments of ``certify``, and whether they were built to meet Theorem 1's hypotheses."""
+
+    tree: ThresholdTree
+    X: list[list[float]]
+    y: list[str]
+    S: list[list[float]]
+    t: list[str]
+    margin: str
+    meets_hypotheses: bool
+
+
+@st.composite
+def subsets(draw: st.DrawFn) -> Case:
+    """A threshold tree, a full set ``X, y`` and a subset ``S, t`` of it.
+
+    Most subsets are balanced at an ε just below the margin. The rest break one hypothesis or both,
+    and under a reading that drops a hypothesis, most break that one.
+    """
+    reading = current_reading()
+    width = draw(st.integers(1, _WIDTH))
+    root = _cuts(draw(st.lists(_CUTS, min_size=1, max_size=5)), width)
+    comparison, precision = draw(st.sampled_from(list(product(["<=", "<"], _JUST))))
+    tree = ThresholdTree(root, features=width, comparison=comparison, precision=precision)
+    side = draw(st.sampled_from(["subset", "subset", "subset", "full"]))
+    # How much of the margin the reach leaves: a little, next to nothing, nothing, or less.
+    just = _JUST[precision]
+    gaps = [0.125, *[just] * 9, 0.0, -0.125] if reading.strict_margin else [0.0, 0.0, 0.0, just]
+    gap = draw(st.sampled_from(gaps))
+    balanced = draw(st.sampled_from([True] * 11 + [False] if reading.balanced else [False]))
+    gamma = draw(st.sampled_from([2, 3, 2, 4, 2, 3, 2, 3, 1]))
+
+    # What is drawn does not depend on the choices above, so each of them can shrink alone.
+    drawn = [
+        (list(point[:width]), label, moves[: gamma - 1 if balanced else copies])
+        for point, label, copies, moves in draw(st.lists(_POINTS, min_size=1, max_size=6))
+    ]
+    S, t = [point for point, _, _ in drawn], [label for _, label, _ in drawn]
+    # A copy that moves towards a threshold uses up the full set's margin as it goes.
+    reach = min(_clearance(root, point) for point in S) / (2 if side == "full" else 1) - gap
+    X, y = list(S), list(t)
+    for origin, label, own_moves in drawn:
+        X += ([x + reach * step for x, step in zip(origin, m, strict=False)] for m in own_moves)
+        y += [label] * len(own_moves)
+    return Case(tree, X, y, S, t, side, meets_hypotheses=balanced and gap > 0)
+
+
+def _cuts(steps: list[tuple[int, float, int]], width: int) -> Cut:
+    """Each step joins two neighbours in a row of parts, until one part is left."""
+    parts: list[Cut | str] = ["abc"[i % 3] for i in range(len(steps) + 1)]
+    for feature, threshold, place in steps:
+        i = place % (len(parts) - 1)
+        parts[i : i + 2] = [root := Cut(feature % width, threshold, parts[i], parts[i + 1])]
+    return root
+
+
+def _clearance(node: Cut | object, point: list[float]) -> float:
+    """The least distance to a threshold on a point's way, found apart from ``certify``."""
+    distances = []
+    while isinstance(node, Cut):
+        offset = point[int(node.feature)] - node.threshold
+        distances.append(abs(offset))
+        node = node.left if offset < 0 else node.right
+    return min(distances)
