@@ -1,4 +1,15 @@
-"""Satisfiability and validity in the modal logic K, with any number of relations."""
+"""Satisfiability and validity in the modal logic K, with any number of relations.
+
+::
+
+    questions    conversion ──> graph ──> search ──> unfolding ──> shrinking ──> KripkeModel
+                                            │
+    for each depth                        layer      worlds, valuations, symmetry
+                                            │
+    for one world                         level      definitions, pigeonhole
+                                            │
+                                           sat
+"""
 
 from logic.prover.questions import countermodel, equivalent, find_model, is_satisfiable, is_valid
 

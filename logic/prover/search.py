@@ -10,86 +10,53 @@ K is PSPACE-complete, so the time is exponential in the worst case.
 """
 
 from collections.abc import Generator
-from functools import cached_property
 from typing import TypeAlias
 
 from logic.formula import Relation
 from logic.prover.deadline import Deadline
 from logic.prover.definitions import Definitions
-from logic.prover.graph import FALSE, TRUE, Graph
+from logic.prover.graph import TRUE, Graph
+from logic.prover.layer import Layer
 from logic.prover.level import Level
-from logic.prover.symmetry import Symmetry
-from logic.prover.valuations import Valuations
-from logic.prover.worlds import Arrow, Pool, World
+from logic.prover.symmetry import Solved, Symmetry
+from logic.prover.worlds import UNFLIPPED, Arrow, World
 
 Outcome: TypeAlias = World | list[int]
 """A world that satisfies a request, or a core."""
 Visit: TypeAlias = Generator[list[int], Outcome, Outcome]
 """Yields the requests for its successors and is sent their outcomes, in place of recursion."""
 
-# Each depth has a level of its own up to here. Below, runs of depths share one, to save memory.
-OWN_LEVELS = 256
-DEPTHS_PER_LEVEL = 16
-# Valuations are considered after this many lemmas, and each time that the number has doubled.
-LEMMAS_BEFORE_VALUATIONS = 16
+# Each depth has a layer of its own up to here. Below, runs of depths share one, to save memory.
+OWN_LAYERS = 256
+DEPTHS_PER_LAYER = 16
 # A mirror image is looked for only of a successor that took at least this many worlds.
 MIN_MIRRORED = 4
 
-_UNFLIPPED: frozenset[int] = frozenset()
 
-
-def search(graph: Graph, root: int, deadline: Deadline, max_worlds: int = 0) -> World | None:
+def search(graph: Graph, goal: int, deadline: Deadline, max_worlds: int = 0) -> World | None:
     """A world that satisfies a literal, with its model if that has at most ``max_worlds``."""
-    if abs(root) == TRUE:
-        return World(1) if root == TRUE else None
+    if abs(goal) == TRUE:
+        return World(1) if goal == TRUE else None
     state = _Search(graph, deadline, max_worlds)
     try:
-        outcome = state.run(root)
+        outcome = state.run(goal)
     finally:
         for layer in state.layers:
             layer.level.solver.close()
     return outcome if isinstance(outcome, World) else None
 
 
-class _Layer:
-    """What the search knows about the worlds at one depth."""
-
-    def __init__(self, level: Level) -> None:
-        self.level = level
-        self.pool = Pool()
-        self.lemmas = 0
-        self.last_failure: dict[int, int] = {}
-
-    @cached_property
-    def valuations(self) -> Valuations:
-        return Valuations(self.level)
-
-    def learn(self, diamond: int, core: list[int]) -> None:
-        """Rule out the part of the assignment that made a diamond's successor fail."""
-        graph = self.level.graph
-        relation, negated_body = graph.boxes[-diamond]
-        blamed = [graph.box(relation, body) for body in core if body != -negated_body]
-        if len(blamed) < len(core):
-            self.level.forbid([diamond, *blamed])
-        else:  # these boxes allow no successor at all
-            self.level.forbid([-graph.box(relation, FALSE), *blamed])
-        self.lemmas += 1
-        self.last_failure[diamond] = self.lemmas
-        if self.lemmas >= LEMMAS_BEFORE_VALUATIONS and self.lemmas.bit_count() == 1:
-            self.valuations.extend(self.lemmas)
-
-
 class _Search:
     def __init__(self, graph: Graph, deadline: Deadline, max_worlds: int) -> None:
         self.graph, self.deadline, self.max_worlds = graph, deadline, max_worlds
-        self.layers: list[_Layer] = []
+        self.layers: list[Layer] = []
         self.definitions = Definitions(graph, deadline)
         self.symmetry = Symmetry(graph, deadline)
 
-    def run(self, root: int) -> Outcome:
+    def run(self, goal: int) -> Outcome:
         level = self._layer(0).level
-        level.solver.add(level.encode([root]))  # the only request that this level will see
-        stack = [self._visit(0, [root])]
+        level.solver.add(level.encode([goal]))  # the only request that this level will see
+        stack = [self._visit(0, [goal])]
         outcome: Outcome | None = None
         while True:
             try:
@@ -101,17 +68,21 @@ class _Search:
                     return result
                 outcome = result
             else:
-                stack.append(self._visit(len(stack), request))
-                outcome = None
+                depth, outcome = len(stack), None
+                if depth < OWN_LAYERS and (padding := self.layers[depth].padding(request)):
+                    stack.append(self._visit_padded(depth, request, padding))
+                else:
+                    stack.append(self._visit(depth, request))
 
-    def _layer(self, depth: int) -> _Layer:
-        if depth > OWN_LEVELS:
-            depth = OWN_LEVELS + (depth - OWN_LEVELS) // DEPTHS_PER_LEVEL
+    def _layer(self, depth: int) -> Layer:
+        if depth > OWN_LAYERS:
+            depth = OWN_LAYERS + (depth - OWN_LAYERS) // DEPTHS_PER_LAYER
         if depth == len(self.layers):
-            self.layers.append(_Layer(Level(self.graph, self.definitions, self.deadline)))
+            self.layers.append(Layer(Level(self.graph, self.definitions, self.deadline)))
         return self.layers[depth]
 
     def _visit(self, depth: int, request: list[int]) -> Visit:
+        """Try assignments until all the diamonds of one have successors."""
         layer = self._layer(depth)
         level = layer.level
         assumptions = level.encode(request)
@@ -119,33 +90,26 @@ class _Search:
             # A successor may use the same solver, so the assignment is read first.
             letters = level.letters() if self.max_worlds else ()
             needed = self.definitions.needs(request, level.assignment)
-            boxes, diamonds = self._sort(needed, layer.last_failure)
+            bodies, diamonds = self._sort(needed, layer.last_failure)
             arrows: list[Arrow] = []
             size = 1
-            solved: dict[tuple[Relation, frozenset[int]], tuple[int, World]] = {}
+            solved: Solved = {}
             for diamond in diamonds:
                 self.deadline.check()
                 relation, negated_body = self.graph.boxes[-diamond]
-                body, inherited = -negated_body, boxes.get(relation, [])
-                successor = [body, *inherited]
+                successor = [-negated_body, *bodies.get(relation, ())]
                 if world := self._layer(depth + 1).pool.find(successor):
-                    arrows.append((relation, world, _UNFLIPPED))
-                    continue
-                if (
-                    solved
-                    and (twin := solved.get((relation, self.symmetry.outline(body))))
-                    and (flips := self.symmetry.flips(twin[0], body, inherited))
-                ):
-                    arrows.append((relation, twin[1], flips))
-                    continue
-                outcome = yield successor
-                if not isinstance(outcome, World):
+                    arrows.append((relation, world, UNFLIPPED))
+                elif solved and (arrow := self.symmetry.mirror(solved, relation, successor)):
+                    arrows.append(arrow)
+                elif isinstance(outcome := (yield successor), World):
+                    arrows.append((relation, outcome, UNFLIPPED))
+                    size += outcome.size
+                    if outcome.size >= MIN_MIRRORED and diamond != diamonds[-1]:
+                        self.symmetry.note(solved, relation, successor, outcome)
+                else:
                     layer.learn(diamond, outcome)
                     break
-                arrows.append((relation, outcome, _UNFLIPPED))
-                size += outcome.size
-                if outcome.size >= MIN_MIRRORED and diamond != diamonds[-1]:
-                    solved[relation, self.symmetry.outline(body)] = body, outcome
             else:
                 kept = size <= self.max_worlds
                 world = World(size, request, letters, arrows) if kept else World(size)
@@ -153,21 +117,29 @@ class _Search:
                 return world
         return core
 
+    def _visit_padded(self, depth: int, request: list[int], padding: list[int]) -> Visit:
+        """Ask for more than is needed, and for just that if the padding is to blame."""
+        outcome = yield from self._visit(depth, request + padding)
+        if isinstance(outcome, World) or set(padding).isdisjoint(outcome):
+            return outcome
+        self.layers[depth].padding_failed()
+        return (yield from self._visit(depth, request))
+
     def _sort(
         self, needed: set[int], last_failure: dict[int, int]
     ) -> tuple[dict[Relation, list[int]], list[int]]:
         """The bodies of the boxes by relation, and the diamonds, those that failed lately first."""
-        boxes: dict[Relation, list[int]] = {}
+        bodies: dict[Relation, list[int]] = {}
         diamonds = []
         for literal in needed:
             if literal < 0:
                 diamonds.append(literal)
                 continue
             relation, body = self.graph.boxes[literal]
-            if relation in boxes:
-                boxes[relation].append(body)
+            if relation in bodies:
+                bodies[relation].append(body)
             else:
-                boxes[relation] = [body]
+                bodies[relation] = [body]
         if last_failure and len(diamonds) > 1:
             diamonds.sort(key=lambda diamond: -last_failure.get(diamond, 0))
-        return boxes, diamonds
+        return bodies, diamonds

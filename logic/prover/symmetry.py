@@ -5,8 +5,15 @@ a letter flipped in every world satisfies the flipped literals. So under boxes t
 in ``p``, a successor for ``a & p`` gives one for ``a & ~p`` without any search.
 """
 
+from typing import TypeAlias
+
+from logic.formula import Relation
 from logic.prover.deadline import Deadline
 from logic.prover.graph import Graph
+from logic.prover.worlds import Arrow, World
+
+Solved: TypeAlias = dict[tuple[Relation, frozenset[int]], tuple[list[int], World]]
+"""Successors of one world with their requests, by relation and by the letters of the diamond."""
 
 _ABSENT = 0
 
@@ -18,23 +25,24 @@ class Symmetry:
         self._graph, self._deadline = graph, deadline
         self._images: dict[frozenset[int], dict[int, int]] = {}
 
-    def outline(self, body: int) -> frozenset[int]:
-        """The letters among the conjuncts of a body, without their signs."""
-        return frozenset(map(abs, self._letters(body)))
+    def note(self, solved: Solved, relation: Relation, request: list[int], world: World) -> None:
+        """Remember a successor. Its request is a diamond's body, then those of the boxes."""
+        solved[relation, frozenset(map(abs, self._letters(request[0])))] = request, world
 
-    def flips(self, solved: int, body: int, boxes: list[int]) -> frozenset[int] | None:
-        """Letters whose flip turns a model of ``solved`` into one of ``body``, under the boxes.
+    def mirror(self, solved: Solved, relation: Relation, request: list[int]) -> Arrow | None:
+        """An edge to the image of a solved successor, if that satisfies the request.
 
-        The two bodies have one outline, and only the letters on which they differ are tried.
+        The letters flipped are the conjuncts whose signs differ in the two diamonds.
         """
-        letters = frozenset(map(abs, self._letters(solved) - self._letters(body)))
-        if not letters:
+        own = self._letters(request[0])
+        twin = solved.get((relation, frozenset(map(abs, own))))
+        if twin is None:
             return None
-        if letters not in self._images:
-            self._images[letters] = {}
-        satisfied = {solved, *boxes}
-        images = (self._image(literal, letters) for literal in (body, *boxes))
-        return letters if satisfied.issuperset(images) else None
+        satisfied, world = twin
+        flips = frozenset(map(abs, own - self._letters(satisfied[0])))
+        if flips and set(satisfied).issuperset(self._image(literal, flips) for literal in request):
+            return relation, world, flips
+        return None
 
     def _letters(self, body: int) -> set[int]:
         conjuncts = self._graph.conjuncts.get(body, (body,))
@@ -42,7 +50,7 @@ class Symmetry:
 
     def _image(self, literal: int, letters: frozenset[int]) -> int:
         """The flipped literal, or ``_ABSENT`` if the graph does not have it."""
-        graph, images = self._graph, self._images[letters]
+        graph, images = self._graph, self._images.setdefault(letters, {})
         if literal in images:
             return images[literal]
         for node in graph.below([literal], self._deadline, skip=images):

@@ -13,7 +13,7 @@ from logic.formula import Relation
 from logic.model import KripkeModel, from_flat, generated_names
 from logic.prover.deadline import Deadline
 from logic.prover.graph import Graph
-from logic.prover.worlds import World
+from logic.prover.worlds import UNFLIPPED, World
 
 MAX_MODEL_WORLDS = 250_000
 
@@ -30,7 +30,7 @@ class Sketch:
 def unfold(graph: Graph, root: World, deadline: Deadline) -> Sketch:
     """The worlds that the root reaches, breadth first, with a copy for each set of flips."""
     mentions = _Mentions(graph, deadline)
-    order: list[tuple[World, frozenset[int]]] = [(root, frozenset())]
+    order: list[tuple[World, frozenset[int]]] = [(root, UNFLIPPED)]
     numbers = {order[0]: 0}
     sketch = Sketch([], [])
     for source, (world, flips) in enumerate(order):
