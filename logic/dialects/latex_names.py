@@ -36,6 +36,7 @@ _ACCENTED = re.compile(
     "[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c]|[CcSsTt]\u0327|[ßæÆœŒøØłŁ]"
 )
 _LATIN = re.compile("[À-ž]")
+_OVERLINED = re.compile("(?:[A-Z]\N{COMBINING OVERLINE})+")
 _SUBSCRIPTED = re.compile(r"(.)(?:_([A-Za-z0-9]+))?", re.DOTALL)
 
 
@@ -48,6 +49,8 @@ def latex_name(name: str) -> str:
     match = _SUBSCRIPTED.fullmatch(name)
     if match and (match[1] in GREEK or (match[1].isascii() and match[1].isalpha())):
         return GREEK.get(match[1], match[1]) + (f"_{{{match[2]}}}" if match[2] else "")
+    if _OVERLINED.fullmatch(name):  # the inverse of an interval relation
+        return rf"\overline{{{name[::2]}}}"
     if name in ("true", "false"):  # the second pair of braces tells the letter from the constant
         return rf"\mathtt{{{{{name}}}}}"
     return latex_words(name, r"\mathit" if name.isidentifier() else r"\mathtt")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -32,29 +32,14 @@ class Excerpt:
 def excerpt(model: KripkeModel, limit: int) -> Excerpt:
     """At most ``limit`` worlds, and five times as many edges."""
     flat = flat_of(model)
-    order, first = grouped(flat.sources, flat.size)
-    place = {initial_number(model): 0}
-    numbers, found_by = list(place), []
-    unreached = (world for world in range(flat.size) if world not in place)
-    for world in numbers:
-        for edge in order[first[world] : first[world + 1]].tolist():
-            if len(place) == limit:
-                break
-            if (target := int(flat.targets[edge])) not in place:
-                place[target] = len(numbers)
-                numbers.append(target)
-                found_by.append(edge)
-        if world == numbers[-1] and len(place) < limit:
-            for start in islice(unreached, 1):
-                place[start] = len(numbers)
-                numbers.append(start)
-
+    place, found_by = _nearest(flat, initial_number(model), limit)
+    numbers = list(place)
     # The edges that found the worlds come first, so that cutting the rest disconnects nothing.
     inside = np.flatnonzero(np.isin(flat.sources, numbers) & np.isin(flat.targets, numbers))
     room = _EDGES_PER_WORLD * limit
     chosen = sorted(islice(dict.fromkeys([*found_by, *inside[:room].tolist()]), room))
     edges = [(place[a], place[b], relation) for a, b, relation in _edges(flat, chosen)]
-    left_out = [int(first[world + 1] - first[world]) for world in numbers]
+    left_out = np.bincount(flat.sources, minlength=flat.size)[numbers].tolist()
     for source, _, _ in edges:
         left_out[source] -= 1
     remark = (
@@ -64,6 +49,30 @@ def excerpt(model: KripkeModel, limit: int) -> Excerpt:
     whole = (len(numbers), len(edges)) == (flat.size, len(flat.sources))
     names, letters = _names(model, numbers), _letters(flat, numbers)
     return Excerpt(numbers, names, letters, edges, left_out, None if whole else remark)
+
+
+def _nearest(flat: FlatModel, initial: int, limit: int) -> tuple[dict[int, int], list[int]]:
+    """Worlds in breadth-first order, each with its place, and the edges that found them.
+
+    The worlds that the initial one does not reach come last.
+    """
+    order, first = grouped(flat.sources, flat.size)
+    place: dict[int, int] = {}
+    found_by: list[int] = []
+    for start in chain([initial], range(flat.size)):
+        if len(place) == limit:
+            break
+        queue = [] if start in place else [start]
+        place.setdefault(start, len(place))
+        for world in queue:
+            for edge in order[first[world] : first[world + 1]]:
+                if len(place) == limit:
+                    return place, found_by
+                if (target := int(flat.targets[edge])) not in place:
+                    place[target] = len(place)
+                    queue.append(target)
+                    found_by.append(int(edge))
+    return place, found_by
 
 
 def _edges(flat: FlatModel, chosen: list[int]) -> Iterator[tuple[int, int, Relation]]:

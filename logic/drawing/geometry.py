@@ -87,4 +87,4 @@ def beside(point: complex, normal: complex, size: complex) -> Frame:
     x, y = (max(-1.0, min(1.0, 3 * part)) for part in (normal.real, normal.imag))
     shift = complex(x * size.real, y * size.imag) / 2
     reach = (abs(normal.real) * size.real + abs(normal.imag) * size.imag) / 2
-    return Frame(point + shift + normal * (reach - (shift / normal).real + 1.5), size)
+    return Frame(point + shift + normal * (reach - (shift / normal).real + 3), size)

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 from logic.drawing.diagram import FONT, GREY, INK, SMALL_FONT, WHITE, Edge, Node, Pen
 from logic.drawing.geometry import Curve, Frame, unit
-from logic.drawing.scene import SWATCH, Scene
+from logic.drawing.scene import SWATCH, Scene, anchor
 
 _DASHES, _DOTS = (5.0, 3.5), (1.5, 2.5)
 
@@ -35,13 +35,13 @@ class Arrowhead(NamedTuple):
 
 
 class Writing(NamedTuple):
-    """A line of text. ``at`` is on its baseline, in the middle or at the left end."""
+    """A line of text. ``at`` is on its baseline: in the middle, or at the left (1) or right end."""
 
     text: str
     at: complex
     size: float
     colour: str
-    centred: bool = True
+    side: int = 0
 
 
 Mark: TypeAlias = Shape | Stroke | Arrowhead | Writing
@@ -54,14 +54,15 @@ def marks(scene: Scene) -> Iterator[Mark]:
         yield from _edge(edge, curve)
     for node, frame in zip(scene.diagram.nodes, scene.frames, strict=True):
         yield from _node(node, frame)
-    for edge, label in zip(scene.diagram.edges, scene.labels, strict=True):
+    for edge, curve, label in zip(scene.diagram.edges, scene.curves, scene.labels, strict=True):
         if edge.label and label:
-            yield Writing(edge.label.plain, label.centre + 4.5j, FONT, edge.pen.colour)
+            at, side = anchor(label, curve)
+            yield Writing(edge.label.plain, at + 4.5j, FONT, edge.pen.colour, side)
     for note, start in scene.notes():
         if note.fill:
             yield Shape(Frame(start + 5.5, 11 + 11j, 2), note.fill, Pen(GREY, 0.8))
         at = start + SWATCH * bool(note.fill) + 4j
-        yield Writing(note.words.plain, at, SMALL_FONT, note.colour, centred=False)
+        yield Writing(note.words.plain, at, SMALL_FONT, note.colour, side=1)
 
 
 def _edge(edge: Edge, curve: Curve) -> Iterator[Mark]:

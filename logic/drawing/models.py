@@ -85,9 +85,9 @@ def _by_class(model: KripkeModel, part: Excerpt) -> _Colouring:
         for block in coloured:
             members = joined((name_words(part.names[world]) for world in block), " ~ ")
             notes.append(Note(members, fills[block[0]]))
-    else:
+    elif coloured:
         notes.append(Note(prose("worlds of one colour are bisimilar")))
-    if coloured is not blocks:
+    if WHITE in fills:
         notes.append(Note(prose("a white world is bisimilar to no other here")))
     return _Colouring(fills, meanings, notes)
 

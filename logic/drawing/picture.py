@@ -1,7 +1,6 @@
 """A picture, in each of its formats."""
 
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 from logic.drawing.diagram import Diagram
@@ -9,7 +8,7 @@ from logic.drawing.dot import dot
 from logic.drawing.png import png
 from logic.drawing.scene import Scene
 from logic.drawing.svg import svg
-from logic.drawing.tikz import tikz
+from logic.drawing.tikz import as_typeset, tikz
 from logic.errors import InputError, TooLargeError, WrongTypeError, brief, located
 from logic.formats.text import PathLike, as_path, writing
 
@@ -32,11 +31,11 @@ class Picture:
 
     def to_svg(self) -> str:
         """An ``<svg>`` element, to save as a file or to put in a web page."""
-        return svg(self._scene)
+        return svg(self._placed(self._diagram))
 
     def to_tikz(self) -> str:
         """A ``tikzpicture``, for a document that loads ``amsmath``, ``amssymb`` and ``tikz``."""
-        return tikz(self._scene)
+        return tikz(self._placed(as_typeset(self._diagram)))
 
     def to_dot(self) -> str:
         """A graph for Graphviz."""
@@ -45,8 +44,10 @@ class Picture:
     def save(self, path: PathLike) -> None:
         """Write a ``.svg``, ``.png``, ``.tex``, ``.dot`` or ``.txt`` file, whole or not at all."""
         with located(file := as_path(path)):
-            kind = kind_of(file)
-            content = png(self._scene) if kind == "png" else as_text(self, kind).encode()
+            if (kind := kind_of(file)) == "png":
+                content = png(self._placed(self._diagram))
+            else:
+                content = as_text(self, kind).encode()
         with writing(file) as stream:
             stream.write(content)
 
@@ -61,10 +62,9 @@ class Picture:
         except TooLargeError:
             return None
 
-    @cached_property
-    def _scene(self) -> Scene:
+    def _placed(self, diagram: Diagram) -> Scene:
         try:
-            return self._place(self._diagram)
+            return self._place(diagram)
         except TooLargeError as error:
             raise TooLargeError(f"{error}; show fewer, or write DOT for Graphviz") from None
 

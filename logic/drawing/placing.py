@@ -1,5 +1,7 @@
 """Where the worlds of a model go. A few layouts are routed, and the least cluttered one wins."""
 
+import cmath
+import math
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations, pairwise
@@ -14,7 +16,7 @@ from logic.drawing.scene import Scene, frame_of
 from logic.limits import check_limit
 
 MAX_PLACED_WORLDS, MAX_PLACED_EDGES = 200, 1_000
-_GAP = 46
+_GAP, _LARGEST_RING = 46, 8
 
 Neighbours: TypeAlias = Sequence[Sequence[int]]
 
@@ -44,6 +46,8 @@ def _layouts(diagram: Diagram) -> Iterator[Sequence[complex]]:
         layers = _longest_paths(successors) or depth
         yield _in_columns(diagram, layers, _barycentric_rows(layers, neighbours))
         yield _spread(diagram, _least_stress(neighbours))
+        if len(neighbours) <= _LARGEST_RING:
+            yield _spread(diagram, _ring(len(neighbours)))
 
 
 def _route(diagram: Diagram, centres: Sequence[complex]) -> tuple[float, Scene]:
@@ -57,10 +61,12 @@ def _route(diagram: Diagram, centres: Sequence[complex]) -> tuple[float, Scene]:
             return True, edge.source is not None
         return False, round(abs(centres[edge.source] - centres[edge.target]))
 
-    curves = {
-        edge: canvas.route(edge, bent=pairs[frozenset((edge.source, edge.target))] > 1)
-        for edge in sorted(edges, key=urgency)
-    }
+    def must_bend(edge: Edge) -> bool:
+        # Of three lines between two worlds, the one without a label goes in the middle.
+        lines = pairs[frozenset((edge.source, edge.target))]
+        return lines == 2 or (lines > 2 and edge.label is not None)
+
+    curves = {edge: canvas.route(edge, bent=must_bend(edge)) for edge in sorted(edges, key=urgency)}
     labels = [canvas.label(curves[edge], edge.label) if edge.label else None for edge in edges]
     return canvas.clutter, Scene(diagram, frames, [curves[edge] for edge in edges], labels)
 
@@ -164,6 +170,12 @@ def _least_stress(neighbours: Neighbours) -> list[complex]:
     is_round = abs(axis) < 0.1 * (abs(best) ** 2).sum()
     best = best * np.exp(-1j * (np.angle(best[0]) if is_round else np.angle(axis) / 2))
     return list((best if best[0].real <= 0 else -best).round(3).tolist())
+
+
+def _ring(size: int) -> list[complex]:
+    """The corners of a regular polygon with sides of 1, which suits a graph with most edges."""
+    radius = 0.5 / math.sin(math.pi / size)
+    return [cmath.rect(-radius, math.tau * corner / size) for corner in range(size)]
 
 
 def _spread(diagram: Diagram, points: Sequence[complex]) -> list[complex]:

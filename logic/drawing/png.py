@@ -1,10 +1,12 @@
 """PNG, painted by matplotlib without pyplot, so that no window opens and no setting changes."""
 
+import cmath
 import io
 import math
 import warnings
 from typing import Any
 
+from logic.drawing.geometry import Frame
 from logic.drawing.marks import Arrowhead, Mark, Shape, Stroke, Writing, marks
 from logic.drawing.scene import Scene
 from logic.errors import import_extra
@@ -34,24 +36,34 @@ def png(scene: Scene) -> bytes:
 
 
 def _artist(mark: Mark) -> Any:
-    from matplotlib.patches import FancyBboxPatch, PathPatch, Polygon
+    from matplotlib.patches import PathPatch, Polygon
     from matplotlib.path import Path
     from matplotlib.text import Text
 
     match mark:
         case Shape(frame, fill, _, _):
-            corner, inner = frame.corners[0], frame.size - 2 * frame.radius * (1 + 1j)
-            box = _xy(corner + frame.radius * (1 + 1j)), inner.real, inner.imag
-            return FancyBboxPatch(*box, f"round,pad={frame.radius}", fc=fill, **_outline(mark))
+            return PathPatch(_rounded(frame), fc=fill, **_outline(mark))
         case Stroke(curve, _, _):
             path = Path(list(map(_xy, curve)), [Path.MOVETO, *[Path.CURVE4] * 3])
             return PathPatch(path, fill=False, **_outline(mark))
         case Arrowhead(points, colour):
             return Polygon(list(map(_xy, points)), fc=colour, lw=0)
-        case Writing(text, at, size, colour, centred):
-            align = "center" if centred else "left"
+        case Writing(text, at, size, colour, side):
+            align = ("center", "left", "right")[side]
             # matplotlib's own font runs wide.
             return Text(*_xy(at), text, size=0.93 * size, color=colour, ha=align, parse_math=False)
+
+
+def _rounded(frame: Frame) -> Any:
+    """Four true arcs. The corners of matplotlib's round box are parabolas, and make no circle."""
+    from matplotlib.path import Path
+
+    reach, points = frame.size / 2 - frame.radius * (1 + 1j), []
+    for quarter, (x, y) in enumerate([(1, 1), (-1, 1), (-1, -1), (1, -1)]):
+        centre = frame.centre + complex(x * reach.real, y * reach.imag)
+        turns = (math.pi / 2 * (quarter + step / 16) for step in range(17))
+        points += [_xy(centre + cmath.rect(frame.radius, turn)) for turn in turns]
+    return Path([*points, points[0]], closed=True)
 
 
 def _outline(mark: Shape | Stroke) -> dict[str, Any]:

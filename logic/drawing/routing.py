@@ -8,14 +8,22 @@ import cmath
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product, takewhile
 
 from logic.drawing.diagram import FONT, LINE, Edge
 from logic.drawing.geometry import Curve, Frame, beside, connecting, steered, straight, unit
 from logic.drawing.words import Words, width
 
 _CELL = 4
-_ON_NODE, _ON_LABEL, _ON_LINE = 40, 15, 4
+_ON_NODE, _ON_LABEL, _ON_LINE = 40, 30, 4
 _BENDS = (16, 28, 42, 60, 85, 120, 170, 240, 340)
+_SHAPES = (
+    (0, (0.33, 1), (0.67, 1)),
+    (1, (0.12, 1), (0.88, 1)),
+    (4, (0.4, 0.3), (0.9, 1.3)),
+    (4, (0.1, 1.3), (0.6, 0.3)),
+    (6, (-0.05, 1), (0.9, 1)),
+)
 # Up, and then ever further round on both sides.
 _DIRECTIONS = [cmath.rect(1, math.pi * (i / 4 - 0.5)) for i in (0, 4, 2, 6, 1, 7, 3, 5)]
 
@@ -40,17 +48,20 @@ class Canvas:
             candidates = _loops(target)
         else:
             candidates = _arcs(source, target, bent)
-        least, best = math.inf, connecting(source, target)
+        least, detour, best = math.inf, 0.0, connecting(source, target)
         for handicap, curve in candidates:
-            if handicap < least:
-                cost = handicap + self._crossing(curve, source, target)
-                least, best = min((least, best), (cost, curve), key=lambda pair: pair[0])
-        self.clutter += least
+            if (
+                handicap < least
+                and (cost := handicap + self._crossing(curve, source, target)) < least
+            ):
+                least, detour, best = cost, handicap, curve
+        # Over a whole picture, many bends read worse than a few straight lines that cross.
+        self.clutter += least + 4 * detour
         return self.add_curve(best)
 
     def label(self, curve: Curve, words: Words) -> Frame:
         """Write beside a curve, near its middle and on its outside if there is room."""
-        size, options = label_size(words), []
+        size, own, options = label_size(words), _cells_near(curve), []
         for t in (0.5, 0.4, 0.6, 0.3, 0.7, 0.2):
             point, normal = curve.at(t), unit(curve.at(t + 0.01) - curve.at(t - 0.01)) * -1j
             bulge = curve.at(0.5) - (curve.start + curve.end) / 2
@@ -58,17 +69,16 @@ class Canvas:
                 normal = -normal
             for side in (1, -1):
                 frame = beside(point + 2 * side * normal, side * normal, size)
-                covered = sum(self._cost[cell] for cell in _cells_of(frame, margin=-2))
-                options.append((covered / 4 + 20 * abs(t - 0.5) + (side < 0), frame))
+                cells = _cells_of(frame, margin=2)
+                covered = sum(self._cost[cell] - _ON_LINE * (cell in own) for cell in cells)
+                options.append((covered / 10 + 20 * abs(t - 0.5) + (side < 0), frame))
         cost, best = min(options, key=lambda option: option[0])
         self.clutter += cost
         return self.add_label(best)
 
     def add_curve(self, curve: Curve) -> Curve:
         """Draw a curve as it is."""
-        cells = map(_cell, curve.points(_CELL))
-        near = {(x + i, y + j) for x, y in cells for i in (-1, 0, 1) for j in (-1, 0, 1)}
-        self._cover(near, _ON_LINE)
+        self._cover(_cells_near(curve), _ON_LINE)
         return curve
 
     def add_label(self, frame: Frame) -> Frame:
@@ -99,13 +109,17 @@ def _arcs(source: Frame, target: Frame, bent: bool) -> Iterator[tuple[float, Cur
     if not bent:
         yield 0, connecting(source, target)
     chord = target.centre - source.centre
-    for bend in _BENDS:
-        for side in (-1j, 1j) if bend < abs(chord) else ():
-            for inset in (0.33, 0.12) if bend > 30 else (0.33,):
-                out = unit(chord) * side * bend
-                first, second = source.centre + inset * chord, target.centre - inset * chord
-                handicap = 6 + bend / 5 + (side == 1j) + (inset < 0.3)
-                yield handicap, steered(source, first + out, second + out, target)
+    for bend in takewhile(lambda bend: bend < abs(chord), _BENDS):
+        for side, (oddity, first, second) in product(
+            (-1j, 1j), _SHAPES[: 1 if bend < 30 else None]
+        ):
+            # A control point is so far along the chord, and so far out in units of the bend.
+            controls = (
+                source.centre + along * chord + out * bend * side * unit(chord)
+                for along, out in (first, second)
+            )
+            handicap = 6 + bend / 5 + (side == 1j) + oddity
+            yield handicap, steered(source, next(controls), next(controls), target)
 
 
 def _loops(frame: Frame) -> Iterator[tuple[float, Curve]]:
@@ -122,6 +136,11 @@ def _entries(frame: Frame) -> Iterator[tuple[float, Curve]]:
 
 def _cell(point: complex) -> tuple[int, int]:
     return int(point.real // _CELL), int(point.imag // _CELL)
+
+
+def _cells_near(curve: Curve) -> set[tuple[int, int]]:
+    cells = map(_cell, curve.points(_CELL))
+    return {(x + i, y + j) for x, y in cells for i in (-1, 0, 1) for j in (-1, 0, 1)}
 
 
 def _cells_of(frame: Frame, margin: float) -> Iterator[tuple[int, int]]:

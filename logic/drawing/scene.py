@@ -40,6 +40,17 @@ class Scene:
         return _around(corners + [curve.at(i / 8) for curve in self.curves for i in range(9)])
 
 
+def anchor(label: Frame, curve: Curve) -> tuple[complex, int]:
+    """Where to hold a label, and whether by its left end (1), its middle (0) or its right end (-1).
+
+    Fonts differ in width, so a label is held at the end next to its line.
+    """
+    nearest = min(curve.points(6), key=lambda p: label.distance(p) + abs(p - label.centre) / 20)
+    gap = (label.centre - nearest).real
+    side = 0 if abs(gap) < label.size.real / 3 else 1 if gap > 0 else -1
+    return label.centre - side * (label.size.real / 2 - 1), side
+
+
 def frame_of(node: Node, centre: complex) -> Frame:
     """The outline of a node."""
     return Frame(centre, node.size, 4 if node.boxed else node.size.imag / 2)

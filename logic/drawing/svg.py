@@ -6,6 +6,8 @@ from logic.drawing.diagram import Pen
 from logic.drawing.marks import Arrowhead, Mark, Shape, Stroke, Writing, marks
 from logic.drawing.scene import Scene
 
+_ANCHORS = ("middle", "start", "end")
+
 
 def svg(scene: Scene) -> str:
     """One ``<svg>`` element, which is also a whole file."""
@@ -36,9 +38,9 @@ def _element(mark: Mark, origin: complex) -> str:
             return f'<path d="{path}" fill="none" {_stroke(pen, dashes)}/>'
         case Arrowhead(points, colour):
             return f'<polygon points="{pairs(*points)}" fill="{colour}"/>'
-        case Writing(text, at, font_size, colour, centred):
-            font = f'font-size="{font_size:g}" fill="{colour}"' + ' text-anchor="middle"' * centred
-            return f"<text {place(at)} {font}>{escape(text)}</text>"
+        case Writing(text, at, font_size, colour, side):
+            font = f'font-size="{font_size:g}" fill="{colour}" text-anchor="{_ANCHORS[side]}"'
+            return f"<text {place(at)} {font}>{escape(text, quote=False)}</text>"
 
 
 def _stroke(pen: Pen, dashes: tuple[float, ...]) -> str:

@@ -1,10 +1,12 @@
 """TikZ with named nodes, so that an author can move one and its edges follow."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from logic.drawing.diagram import GREY, INK, PLAIN, WHITE, Edge, Node, Note, Pen
+from logic.drawing.diagram import GREY, INK, PLAIN, WHITE, Diagram, Edge, Node, Note, Pen
 from logic.drawing.geometry import Curve, Frame
-from logic.drawing.scene import SWATCH, Scene
+from logic.drawing.scene import SWATCH, Scene, anchor
+from logic.drawing.words import Words
 from logic.limits import check_limit
 
 _POINTS = 0.72  # to a pixel, which makes the scene's type 10 pt
@@ -14,6 +16,20 @@ _OPENING = r"""% Needs \usepackage{amsmath,amssymb,tikz}
 \begin{tikzpicture}[x=1pt, y=-1pt, >=stealth, line width=0.6pt, inner sep=1pt, align=center,
   font=\fontsize{10}{9}\selectfont]"""
 _SMALL = r"\fontsize{8}{9}\selectfont"
+
+
+def as_typeset(diagram: Diagram) -> Diagram:
+    """The diagram with room for the code points that stand for the characters LaTeX lacks."""
+
+    def widened(words: Words) -> Words:
+        return words._replace(plain=words.plain + "0" * 6 * words.latex.count("[U+"))
+
+    nodes = [
+        replace(node, title=widened(node.title), detail=node.detail and widened(node.detail))
+        for node in diagram.nodes
+    ]
+    edges = [replace(edge, label=edge.label and widened(edge.label)) for edge in diagram.edges]
+    return replace(diagram, nodes=nodes, edges=edges)
 
 
 def tikz(scene: Scene) -> str:
@@ -54,12 +70,9 @@ def _edge(edge: Edge, curve: Curve, label: Frame | None) -> Iterator[str]:
     )
     yield rf"\draw{_listed(options)} {start} {way} (n{edge.target});"
     if edge.label and label:
-        # TeX sets the label narrower than its frame, so it is held at the end next to the line.
-        gap = (label.centre - curve.at(0.5)).real
-        side = 0 if abs(gap) < label.size.real / 3 else 1 if gap > 0 else -1
+        at, side = anchor(label, curve)
         options = [f"anchor={('center', 'west', 'east')[side]}", *_text(edge.pen.colour)]
-        at = _at(label.centre - side * label.size.real / 2)
-        yield rf"\node{_listed(options)} at {at} {{${edge.label.latex}$}};"
+        yield rf"\node{_listed(options)} at {_at(at)} {{${edge.label.latex}$}};"
 
 
 def _note(note: Note, start: complex) -> Iterator[str]:

@@ -18,6 +18,7 @@ from trees.violations import SHAPE, InvalidTreeError, Violation
 
 SHOWN_NODES = 127
 _LISTED_FAULTS, _DEEPEST_INDENT = 10, 100
+_NOTE = textwrap.TextWrapper(60, subsequent_indent="    ", break_on_hyphens=False, max_lines=8)
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ def _description(view: _View, node: int) -> str:
 def _diagram(view: _View) -> Diagram:
     tree, place = view.tree, view.shown
     classes = dict.fromkeys(tree.label[node] for node in place if tree.is_leaf(node))
-    # Sorted, a class has the same colour in every tree over the same classes.
+    # In this order, a class has the same colour in every tree over the same classes.
     fills = dict(zip(sorted(classes, key=str, reverse=True), FILLS, strict=False))
     nodes, edges = [], []
     for node in place:
@@ -140,8 +141,9 @@ def _diagram(view: _View) -> Diagram:
         pen = FAULT if faulty else HIGHLIGHT if node in view.run else PLAIN
         if tree.is_leaf(node):
             title = prose(shortened(str(tree.label[node])))
+            detail = None if name.plain == title.plain else name
             fill = fills[tree.label[node]] if len(classes) <= len(FILLS) else WHITE
-            nodes.append(Node(title, name, boxed=True, fill=fill, pen=pen))
+            nodes.append(Node(title, detail, boxed=True, fill=fill, pen=pen))
         else:
             hidden = view.hidden_below(node)
             detail = prose(f"+{hidden:,}") if hidden else None
@@ -158,7 +160,7 @@ def _diagram(view: _View) -> Diagram:
     notes = [
         Note(prose(line), colour=FAULT.colour)
         for fault in view.faults[:_LISTED_FAULTS]
-        for line in textwrap.wrap(str(fault), 72, subsequent_indent="    ")
+        for line in _NOTE.wrap(str(fault))
     ]
     notes += [Note(prose(remark)) for remark in _remarks(view)]
     return Diagram(nodes, edges, notes, is_tree=True)

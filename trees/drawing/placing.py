@@ -52,7 +52,7 @@ def _centres(diagram: Diagram, below: dict[int | None, list[Edge]]) -> list[comp
             left, right = (outlines.pop(edge.target) for edge in below[node])
             overlap = max(a[1] - b[0] for a, b in zip(left, right, strict=False))
             offsets[node] = offset = max((overlap + _GAP) / 2, _LEAST_OFFSET)
-            first, second = (max(offset, offset / 2 + _label_width(e) + 3) for e in below[node])
+            first, second = (max(offset, offset / 2 + _label_width(e) + 5) for e in below[node])
             outlines[node] += [(-first, second), *_side_by_side(left, right, offset)]
     # A level with long edges is higher, so that they do not lie flat.
     depth, steps = [0] * len(diagram.nodes), defaultdict[int, float](lambda: _LEVEL)
