@@ -131,7 +131,7 @@ class _Builder:
     def _modality(self, move: _Move) -> Steps[Formula]:
         """``<R>`` of what excludes each rival, or ``[R]`` of what includes each."""
         is_box, relation, successor, rivals = move
-        parts = []
+        parts: list[Formula] = []
         # The deepest part is needed anyway, and tends to settle other rivals too.
         waiting = sorted(rivals, key=lambda rival: self._separation(successor, rival))
         while waiting:

@@ -127,7 +127,7 @@ def _edges(model: FlatModel, size: int) -> tuple[Edges, Cells, Cells]:
     """The edges by target, each counter's world, and the bounds of each relation's counters."""
     m = len(model.sources)
     # One counter for each run of edges that have the same relation and source.
-    bounds = [*(part.start for part in model.relations.values()), m]
+    bounds = np.array([part.start for part in model.relations.values()] + [m])
     starts_run = np.empty(m + 1, bool)
     np.not_equal(model.sources[1:], model.sources[:-1], out=starts_run[1:m])
     starts_run[bounds] = True
@@ -135,11 +135,12 @@ def _edges(model: FlatModel, size: int) -> tuple[Edges, Cells, Cells]:
     count = np.zeros(m, np.int32)
     count[: len(runs) - 1] = runs[1:] - runs[:-1]
 
+    relation = np.arange(len(model.relations), dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
     order, first = grouped(model.targets, model.size)
     edges = Edges(
         first=cells(size, first),
         source=cells(size, model.sources[order]),
-        relation=cells(size, model.relation_numbers()[order]),
+        relation=cells(size, relation[order]),
         counter=cells(size, starts_run.cumsum(dtype=np.int32)[order] - 1),
         count=cells(size, count),
     )
