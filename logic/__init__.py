@@ -6,6 +6,7 @@ from logic.drawing import draw_model
 from logic.errors import LogicError, ParseError, Undecided
 from logic.formats.formula_files import load_formulas
 from logic.formats.model_files import load_model, save_model
+from logic.formats.other_provers import to_intohylo
 from logic.formats.sympy_logic import from_sympy, to_sympy
 from logic.formula import (
     BOTTOM,
@@ -68,6 +69,7 @@ __all__ = [
     "simplify",
     "subformulas",
     "substitute",
+    "to_intohylo",
     "to_sympy",
     "truth_values",
 ]

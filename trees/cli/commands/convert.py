@@ -7,14 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-import logic
 from logic import Formula, latex
 from logic.errors import InputError
 from logic.formats.other_provers import numbered, to_cegarbox, to_intohylo
 from logic.formats.text import write_text
 from logic.printer import quote
 from trees.cli.app import Json, mdt
-from trees.cli.commands.prove import File, Text
+from trees.cli.given import FormulaFile, FormulaText, given_formulas
 from trees.cli.output import say, say_json, warn
 
 
@@ -39,8 +38,8 @@ _WRITERS: Mapping[Syntax, Callable[[Formula], str]] = {
 
 @mdt.command()
 def convert(
-    formula: Text = None,
-    file: File = None,
+    formula: FormulaText = None,
+    file: FormulaFile = None,
     to: Annotated[Syntax, typer.Option(help="The syntax to write.")] = Syntax.ASCII,
     negate: Annotated[
         bool, typer.Option("--negate", help="Write the negation: unsatisfiable means valid.")
@@ -51,7 +50,7 @@ def convert(
     json: Json = False,
 ) -> None:
     """Write formulas for a paper or for another prover."""
-    formulas = [~f if negate else f for f in _given(formula, file)]
+    formulas = [~f if negate else f for f in given_formulas(formula, file)]
     renaming: dict[str, Any] = {}
     if to in (Syntax.INTOHYLO, Syntax.CEGARBOX):
         if len(formulas) > 1:
@@ -72,16 +71,6 @@ def convert(
     ]
     if changes:
         warn(", ".join(changes[:20]) + ", ... (--json lists all)" * (len(changes) > 20))
-
-
-def _given(text: str | None, file: Path | None) -> list[Formula]:
-    if text is not None and file is None:
-        return [logic.parse(text)]
-    if text is not None or file is None:
-        raise InputError("give either a formula or --file")
-    if formulas := logic.load_formulas(file):
-        return formulas
-    raise InputError(f"{file}: holds no formula")
 
 
 def _renaming(f: Formula) -> dict[str, Any]:

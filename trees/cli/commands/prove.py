@@ -14,13 +14,9 @@ from logic import Formula, KripkeModel, Undecided
 from logic.errors import InputError, TooLargeError
 from logic.printer import abbreviate
 from trees.cli.app import Json, mdt
+from trees.cli.given import FormulaFile, FormulaText, given_formulas
 from trees.cli.output import Status, finish, say, say_json, warn
 
-Text = Annotated[str | None, typer.Argument(metavar="[FORMULA]", show_default=False)]
-File = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Formulas, one to a line, or an LWB or InToHyLo file."),
-]
 Timeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Give up on a formula after this long.")
 ]
@@ -64,8 +60,8 @@ _SATISFIABILITY = _Question(
 
 @mdt.command()
 def prove(
-    formula: Text = None,
-    file: File = None,
+    formula: FormulaText = None,
+    file: FormulaFile = None,
     timeout: Timeout = None,
     output: Output = None,
     json: Json = False,
@@ -76,8 +72,8 @@ def prove(
 
 @mdt.command()
 def sat(
-    formula: Text = None,
-    file: File = None,
+    formula: FormulaText = None,
+    file: FormulaFile = None,
     timeout: Timeout = None,
     output: Output = None,
     json: Json = False,
@@ -94,14 +90,8 @@ def _ask(
     output: Path | None,
     json: bool,
 ) -> None:
-    if text is not None and file is None:
-        finish([_answer_one(question, logic.parse(text), timeout, output, json)])
-    if text is not None or file is None:
-        raise InputError("give either a formula or --file")
-    formulas = logic.load_formulas(file)
-    if not formulas:
-        raise InputError(f"{file}: holds no formula")
-    if output is None:
+    formulas = given_formulas(text, file)
+    if file is not None and output is None:
         finish(_answer_each(question, formulas, timeout, json))
     if len(formulas) > 1:
         raise InputError(f"--output saves one model, but {file} holds {len(formulas)} formulas")
