@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import brief
-from trees.representativeness.distances import Exact, Gaps, exact, kd_tree, lengths, pairs_within
+from trees.representativeness.distances import Exact, Gaps, exact, kd_tree, lengths
 from trees.representativeness.inputs import FULL, SUBSET, Indices, Sets
 from trees.representativeness.matching import assignment_below, shortest_assignment
 from trees.representativeness.nearest import Coverage
@@ -42,16 +43,18 @@ class Imbalance:
     reason: str
 
 
-def nearest_assignment(sets: Sets, covered: Coverage, p: float) -> Assignment:
-    """Each point's nearest representative, with the ties at ε broken exactly."""
-    partners = covered.representatives.copy()
-    if p == math.inf and covered.epsilon > 0:
-        for _, rows, candidates in sets.by_class():
-            tied = rows[covered.distances[rows] == covered.epsilon]
-            if len(tied):
-                i, j, found = pairs_within(sets.X[tied], sets.S[candidates], covered.epsilon, p)
-                order = np.lexsort((j, found.imag, found.real, i))
-                partners[tied] = candidates[j[order[np.unique(i[order], return_index=True)[1]]]]
+def nearest_assignment(sets: Sets, covered: Coverage, p: float, margin: Exact) -> Assignment:
+    """Each point's nearest representative. A tie of ε with ``margin`` is decided exactly."""
+    nearest = Assignment.of(sets, covered.representatives, p)
+    if not _tied(nearest.epsilon, margin):
+        return nearest
+    partners = nearest.partners.copy()
+    for row in np.flatnonzero(nearest.distances.real == float(margin)):
+        if exact(nearest.distances[row]) >= margin:
+            candidates, distances = _by_distance(sets, row, p)
+            if exact(distances[0]) >= margin:
+                return nearest
+            partners[row] = candidates[0]
     return Assignment.of(sets, partners, p)
 
 
@@ -60,7 +63,7 @@ def by_assignment(
 ) -> Assignment | Imbalance:
     """The assignment with the least ε among those that use each representative γ times.
 
-    The least ε is found in floats. Where it ties with ``margin``, the tie is decided exactly.
+    The least ε is found in floats. A tie with ``margin`` is decided exactly.
     """
     if fault := _out_of_proportion(sets):
         return fault
@@ -71,14 +74,15 @@ def by_assignment(
         if (uses[candidates] != gamma).any():
             partners[rows] = candidates[shortest_assignment(sets.X[rows], sets.S[candidates], p)]
     shortest = Assignment.of(sets, partners, p)
-    if shortest.epsilon < margin or float(shortest.epsilon) != float(margin):
+    if nearest.epsilon >= margin or not _tied(shortest.epsilon, margin):
         return shortest
     partners = partners.copy()
     for _, rows, candidates in sets.by_class():
-        below = assignment_below(sets.X[rows], sets.S[candidates], margin, p)
-        if below is None:
-            return shortest
-        partners[rows] = candidates[below]
+        if exact(shortest.distances[rows].max()) >= margin:
+            below = assignment_below(sets.X[rows], sets.S[candidates], margin, p)
+            if below is None:
+                return shortest
+            partners[rows] = candidates[below]
     return Assignment.of(sets, partners, p)
 
 
@@ -91,27 +95,35 @@ def by_uniqueness(
     """
     if fault := _out_of_proportion(sets):
         return fault
-    radius = float(nearest.epsilon)
+    radius, seconds = float(nearest.epsilon), np.empty(len(sets.X))
     for _, rows, candidates in sets.by_class():
-        distances = kd_tree(sets.S[candidates]).query(sets.X[rows], k=2, p=p)[0]
-        for position in np.flatnonzero(distances[:, 1] <= radius * (1 + 1e-9)):
-            row = rows[position]
-            exactly = lengths(sets.X, np.full(len(candidates), row), sets.S, candidates, p)
-            first, second = np.argsort(exactly, kind="stable")[:2]
-            if exact(exactly[second]) <= nearest.epsilon:
-                return Imbalance(
-                    f"at ε = {radius:.6g}, {sets.row(FULL, row)} has more than one representative: "
-                    f"{sets.row(SUBSET, candidates[first])} at {exactly[first].real:.6g}, and "
-                    f"{sets.row(SUBSET, candidates[second])} at {exactly[second].real:.6g}"
-                )
-    gamma = len(sets.X) // len(sets.S)
-    uses = np.bincount(nearest.partners, minlength=len(sets.S))
+        seconds[rows] = kd_tree(sets.S[candidates]).query(sets.X[rows], k=2, p=p)[0][:, 1]
+
+    # Floats settle the other points. These are measured exactly, the worst represented first.
+    doubtful = seconds <= radius * (1 + 1e-9)
+    epsilon, partners = exact(nearest.distances[~doubtful].max(initial=0)), nearest.partners.copy()
+    least_second: Exact = math.inf
+    culprit = ""
+    for row in np.flatnonzero(doubtful)[np.argsort(-nearest.distances[doubtful], kind="stable")]:
+        candidates, distances = _by_distance(sets, row, p)
+        partners[row], epsilon = candidates[0], max(epsilon, exact(distances[0]))
+        if exact(distances[1]) < least_second:
+            least_second = exact(distances[1])
+            culprit = (
+                f"{sets.row(FULL, row)} has more than one representative: "
+                f"{sets.row(SUBSET, candidates[0])} at {distances[0].real:.6g}, and "
+                f"{sets.row(SUBSET, candidates[1])} at {distances[1].real:.6g}"
+            )
+        if least_second <= epsilon:
+            return Imbalance(f"at ε = {radius:.6g}, {culprit}")
+
+    gamma, uses = len(sets.X) // len(sets.S), np.bincount(partners, minlength=len(sets.S))
     if (uses != gamma).any():
         return Imbalance(
             f"at ε = {radius:.6g}, {sets.row(SUBSET, uses.argmax())} represents {uses.max()} "
             f"points, not γ = {gamma}"
         )
-    return nearest
+    return Assignment.of(sets, partners, p)
 
 
 BALANCES = {"assignment": by_assignment, "unique": by_uniqueness}
@@ -132,3 +144,16 @@ def _out_of_proportion(sets: Sets) -> Imbalance | None:
                 f"times its {len(candidates):,} in the subset is {gamma * len(candidates):,}"
             )
     return None
+
+
+def _tied(epsilon: Exact, margin: Exact) -> bool:
+    """Whether another choice among equal floats might bring ε below the margin."""
+    return epsilon >= margin > 0 and float(epsilon) == float(margin)
+
+
+def _by_distance(sets: Sets, row: Any, p: float) -> tuple[Indices, Gaps]:
+    """The subset's rows of a point's class, and their exact distances to it, the nearest first."""
+    candidates = np.flatnonzero(sets.t == sets.y[row])
+    distances = lengths(sets.X, np.full(len(candidates), row), sets.S, candidates, p)
+    order = np.argsort(distances, kind="stable")
+    return candidates[order], distances[order]

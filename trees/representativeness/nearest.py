@@ -13,6 +13,7 @@ from trees.representativeness.inputs import Floats, Indices, Sets, as_sets, choo
 # A query with slack e finds a point at most 1 + e times as far as the nearest.
 _SLACKS = (1e6, 3.0, 1.0, 0.0)
 _PROBES = 32
+_ON_ONE_CORE = 20_000
 _CELLS_AT_ONCE = 2**16  # so that they stay in the processor's cache
 
 
@@ -69,7 +70,8 @@ def cover(sets: Sets, p: float) -> Coverage:
         if len(rows) and len(candidates):
             # A k-d tree cannot split equal points, and would scan them all for each query.
             candidates = candidates[distinct(sets.S[candidates])[0]]
-            distances[rows], found = kd_tree(sets.S[candidates]).query(sets.X[rows], p=p)
+            tree, workers = kd_tree(sets.S[candidates]), -1 if len(rows) > _ON_ONE_CORE else 1
+            distances[rows], found = tree.query(sets.X[rows], p=p, workers=workers)
             representatives[rows] = candidates[found]
         if len(rows):
             per_class[label] = float(distances[rows].max())

@@ -47,6 +47,9 @@ def _distances(axes: Any, comparison: Comparison) -> None:
     finite = distances[np.isfinite(distances)]
     if len(finite):
         axes.hist(finite, bins=40, range=(0, finite.max() or 1), color=_FULL, log=True)
+        # The logarithmic scale's own labels are written as mathematics, which is turned off.
+        axes.yaxis.set_major_formatter("{x:,.7g}")
+        axes.yaxis.set_minor_formatter("")
     lines = [("ε", epsilon, _WORST, "-")]
     if comparison.one_unit:
         lines.append(("margin M", comparison.certificate.margin, _MARGIN, "--"))

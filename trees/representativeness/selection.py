@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from logic.errors import InputError, brief, located
-from trees.representativeness.balance import Assignment, nearest_assignment
+from trees.representativeness.balance import Assignment
 from trees.representativeness.centres import Centres
 from trees.representativeness.distances import NORMS
 from trees.representativeness.fitted import as_tree
@@ -77,9 +77,9 @@ def select(
     else:
         raise InputError(f"epsilon must be a number, 0 or more, not {brief(epsilon)}")
     rows = np.sort(rows)
-    nearest = _nearest(search, rows, p)
-    weights = np.bincount(nearest.partners, minlength=len(rows))
-    return Selection(rows, weights, search.coverage(rows).epsilon)
+    covered = search.coverage(rows)
+    weights = np.bincount(covered.representatives, minlength=len(rows))
+    return Selection(rows, weights, covered.epsilon)
 
 
 def _checked_size(size: object, classes: int, count: int) -> int:
@@ -134,7 +134,7 @@ def _for_clearances(search: Centres, passage: Passage, p: float) -> Indices:
     """Add rows until no point can reach another leaf than its nearest representative."""
     rows, clearances = np.sort(search.middles()), passage.clearances
     while True:
-        nearest = _nearest(search, rows, p)
+        nearest = Assignment.of(search.sets(rows), search.coverage(rows).representatives, p)
         unsafe = np.flatnonzero(nearest.may_stray(clearances, clearances[rows]))
         if not len(unsafe):
             return rows
@@ -142,7 +142,3 @@ def _for_clearances(search: Centres, passage: Passage, p: float) -> Indices:
         unsafe = unsafe[np.argsort(-clearances[unsafe].real, kind="stable")]
         added = unsafe[np.unique(nearest.partners[unsafe], return_index=True)[1]]
         rows = np.union1d(rows, added)
-
-
-def _nearest(search: Centres, rows: Indices, p: float) -> Assignment:
-    return nearest_assignment(search.sets(rows), search.coverage(rows), p)

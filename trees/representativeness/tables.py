@@ -190,7 +190,7 @@ def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
                     cause = f"{brief(cells[column])} is under no name in the header"
                     return _Fault((number, -1), f"row {number}, column {column + 1}: {cause}")
             if (cell := cells[layout.label]) not in known:
-                known[cell] = None if is_missing(cell) else as_label(cell)
+                known[cell] = None if is_missing(cell) or "\n" in cell else as_label(cell)
             if bad or (label := known[cell]) is None:
                 column = features[int(np.isnan(values).argmax())] if bad else layout.label
                 where = f"row {number}, column {brief(names[column])}"
@@ -216,6 +216,8 @@ def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
 def _cause(cell: str, mark: str) -> str:
     if is_missing(cell):
         return "the value is missing" + (f" ({brief(cell)})" if tidy(cell) else "")
+    if "\n" in cell:
+        return f"{brief(cell)} spans several lines; is a quotation mark left open?"
     if not np.isnan(as_number(cell, mark)):
         return f"{brief(cell)} is too large"
     if not np.isnan(as_number(cell, "," if mark == "." else ".")):

@@ -84,7 +84,7 @@ def certify(
     if math.isinf(covered.epsilon):
         reason = _missing_class(sets, covered.worst)
     else:
-        nearest = nearest_assignment(sets, covered, p)
+        nearest = nearest_assignment(sets, covered, p, M)
         weights = np.bincount(nearest.partners, minlength=len(sets.S))
         weighted_gap_bound = _share(nearest.may_stray(full.clearances, subset.clearances))
         found = find_balance(sets, nearest, p, M)

@@ -118,9 +118,9 @@ def _feature(value: object, positions: Mapping[str, int], width: int | None) -> 
 
 def _position(value: object, count: int, what: str) -> int:
     position = plain(value)
-    if type(position) is not int or not 0 <= position < count:
+    if type(position) not in (int, float) or not 0 <= position < count or position % 1:
         raise InputError(f"{what} must be a position from 0 to {count - 1}, not {brief(value)}")
-    return position
+    return int(position)
 
 
 def _threshold(value: Any) -> float:
