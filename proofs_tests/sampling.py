@@ -14,6 +14,7 @@ import hypothesis
 from hypothesis import HealthCheck, Phase, Verbosity, configuration
 from hypothesis.errors import UnsatisfiedAssumption
 from hypothesis.internal.conjecture import providers
+from hypothesis.internal.conjecture.engine import ConjectureRunner
 from hypothesis.internal.constants_ast import Constants
 
 from proofs_tests.features import observe_argument
@@ -86,15 +87,17 @@ def _settings(size: int) -> hypothesis.settings:
 
 @contextmanager
 def _isolated() -> Iterator[None]:
-    """Keep Hypothesis from writing to the current folder, and from reading our imports.
+    """Change three habits of Hypothesis for which it has no setting. A test pins each one.
 
-    It mixes the constants of every module outside ``site-packages`` into its draws, so one more
-    import would change the examples. It has no setting for that.
+    It writes to the current folder. It mixes the constants of all modules outside ``site-packages``
+    into its draws, so that one more import changes the examples. And it follows each fresh example
+    with about four near copies, which would be counted as evidence and add little to it.
     """
     with (
         tempfile.TemporaryDirectory(prefix="mdt-verify-") as home,
-        patch.object(configuration, "__hypothesis_home_directory", Path(home)),
-        patch.object(providers, "_get_local_constants", Constants),
+        patch.object(configuration, "__hypothesis_home_directory", Path(home), create=True),
+        patch.object(providers, "_get_local_constants", Constants, create=True),
+        patch.object(ConjectureRunner, "generate_mutations_from", lambda *_: None, create=True),
     ):
         providers.CONSTANTS_CACHE.cache.clear()
         try:

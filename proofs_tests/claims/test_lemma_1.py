@@ -15,7 +15,7 @@ from trees import ModalTree
     nontrivial="the tree has a path of two or more edges, so that the table of formulas is used",
     each_tree=True,
 )
-@given(modal_trees(), models())
+@given(modal_trees(min_splits=1), models())
 def test_lemma_1(tree: ModalTree, model: KripkeModel | None) -> None:
     nontrivial(tree.height >= 2)
     prove(siblings_are_opposite(tree), model)

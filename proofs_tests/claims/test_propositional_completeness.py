@@ -19,7 +19,7 @@ LETTERS = "p q r s"
 
 
 @claim(source="Theorem 3", nontrivial="the formula's truth depends on two or more letters")
-@given(formulas(letters=LETTERS, relations=(), min_size=3), models(letters=LETTERS, relations=()))
+@given(formulas(letters=LETTERS, relations=(), min_size=5), models(letters=LETTERS, relations=()))
 def test_propositional_completeness(formula: Formula, model: KripkeModel) -> None:
     # Propositional trees, with the formulas of the family under test.
     family = replace(

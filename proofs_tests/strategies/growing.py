@@ -7,7 +7,7 @@ gives a legal tree, which is why Hypothesis can shrink one by deleting steps.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from hypothesis import assume
@@ -71,15 +71,17 @@ def modal_trees(
         if not allowed:
             raise InputError(f"{family!r} has no decision over these letters and relations")
         free = siblings_negate_each_other not in family.conditions
-        step = st.tuples(
+        shifts = [*range(1, len(labels)), *range(1, len(labels)), 0]
+        siblings = [*[None] * len(allowed), *allowed] if free else [None]
+        step = st.builds(
+            lambda leaf, decision, back, right: _Step(leaf, decision, back, right[1], right[0]),
             # Mostly a child of the last split: back-edges nest only on long branches.
             st.sampled_from([0, 1, 0, 1, 0, 1, 0, 1, 2, 3, *range(4, most)[:: max(1, most // 6)]]),
             st.sampled_from(allowed),
             st.sampled_from([0, 0, 0, 1, 1, 1, 2, 2, *range(3, min(most, 8))]),
-            st.sampled_from([*range(1, len(labels)), *range(1, len(labels)), 0]),
-            st.none() | st.sampled_from(allowed) if free else st.none(),
+            st.sampled_from(list(product(siblings, shifts))),
         )
-        return st.lists(step.map(_Step._make), min_size=least, max_size=most)
+        return st.lists(step, min_size=least, max_size=most)
 
     @st.composite
     def trees(draw: st.DrawFn) -> ModalTree:

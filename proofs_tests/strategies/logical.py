@@ -1,7 +1,7 @@
 """Random formulas and Kripke models."""
 
 from functools import cache, partial
-from itertools import compress, product
+from itertools import chain, combinations, product
 from random import Random
 from typing import TypeAlias
 
@@ -79,7 +79,9 @@ def models(
             hint = suggestion(wanted, FRAMES)
             raise InputError(f"a frame is one of {', '.join(FRAMES)}, not {brief(wanted)}{hint}")
 
-    def build(drawn: list[tuple[tuple[bool, ...], list[tuple[int, int]]]]) -> KripkeModel:
+    def build(
+        drawn: list[tuple[tuple[tuple[str, ...], ...], list[tuple[int, int]]]],
+    ) -> KripkeModel:
         size = len(drawn)
         pairs: list[Pairs] = [set() for _ in kinds]
         for source, (_, steps) in enumerate(drawn):
@@ -90,13 +92,14 @@ def models(
             for relation, own in zip(kinds, pairs, strict=True)
             for a, b in sorted(_closure(own, size, properties))
         ]
-        worlds = {f"w{i}": list(compress(names, truth)) for i, (truth, _) in enumerate(drawn)}
+        worlds = {f"w{i}": list(chain(*true)) for i, (true, _) in enumerate(drawn)}
         return KripkeModel(worlds, edges, "w0")
 
     # An edge is drawn as a step forward, so it keeps its meaning when an earlier world goes.
     steps = list(product(range(len(kinds)), [*range(1, max_worlds), 0]))
     edges = st.lists(st.sampled_from(steps), max_size=max(4, max_worlds)) if steps else st.just([])
-    valuation = st.tuples(*[st.booleans()] * len(names))
+    groups = [names[i : i + 4] for i in range(0, len(names), 4)]
+    valuation = st.tuples(*(st.sampled_from(_subsets(group)) for group in groups))
     return st.lists(st.tuples(valuation, edges), min_size=1, max_size=max_worlds).map(build)
 
 
@@ -112,6 +115,10 @@ def assorted_worlds(letters: list[str], relations: list[Relation], seed: int) ->
         for _ in range(random.randrange(4))
     ]
     return KripkeModel(worlds, edges, names[0])
+
+
+def _subsets(names: list[str]) -> list[tuple[str, ...]]:
+    return [subset for size in range(len(names) + 1) for subset in combinations(names, size)]
 
 
 def _closure(pairs: Pairs, size: int, properties: list[str | None]) -> Pairs:

@@ -16,14 +16,16 @@ from proofs_tests.readings import current_reading
 from trees.representativeness import Cut, ThresholdTree
 
 _WIDTH = 3
-_LABELS = st.sampled_from("abc")
-_COORDINATES = st.sampled_from([0.5, -0.5, 1.5, -1.5, 2.25, -2.25, 3.5, -3.5, 5.0, -5.0])
+_COORDINATES = [0.5, -0.5, 1.5, -2.25, 3.5, -5.0]
 _CUTS = st.tuples(
     st.integers(0, _WIDTH - 1), st.sampled_from([0.0, 1.0, -1.0, 2.0, -3.0]), st.integers(0, 7)
 )
-_MOVES = st.sampled_from(sorted(product([-1, 1, 0], repeat=_WIDTH), key=lambda m: m.count(0)))
+# A point, its label, its number of copies if unbalanced, and the way that its first copy moves.
 _POINTS = st.tuples(
-    st.tuples(*[_COORDINATES] * _WIDTH), _LABELS, st.integers(0, 3), st.tuples(*[_MOVES] * 3)
+    st.sampled_from([point[::-1] for point in product(_COORDINATES, repeat=_WIDTH)]),
+    st.sampled_from("abc"),
+    st.integers(0, 3),
+    st.sampled_from([move[::-1] for move in product([-1, 1, 0], repeat=_WIDTH)]),
 )
 # The least step that is still exact when it is added to a coordinate.
 _JUST = {"float64": 2.0**-46, "float32": 2.0**-17}
@@ -59,12 +61,12 @@ def subsets(draw: st.DrawFn) -> Case:
     gaps = [0.125, *[just] * 9, 0.0, -0.125] if reading.strict_margin else [0.0, 0.0, 0.0, just]
     gap = draw(st.sampled_from(gaps))
     balanced = draw(st.sampled_from([True] * 11 + [False] if reading.balanced else [False]))
-    gamma = draw(st.sampled_from([2, 3, 2, 4, 2, 3, 2, 3, 1]))
+    gamma = draw(st.sampled_from([*[2, 3, 4] * 6, 1]))
 
     # What is drawn does not depend on the choices above, so each of them can shrink alone.
     drawn = [
-        (list(point[:width]), label, moves[: gamma - 1 if balanced else copies])
-        for point, label, copies, moves in draw(st.lists(_POINTS, min_size=1, max_size=6))
+        (list(point[:width]), label, _moves(move)[: gamma - 1 if balanced else copies])
+        for point, label, copies, move in draw(st.lists(_POINTS, min_size=1, max_size=6))
     ]
     S, t = [point for point, _, _ in drawn], [label for _, label, _ in drawn]
     # A copy that moves towards a threshold uses up the full set's margin as it goes.
@@ -74,6 +76,10 @@ def subsets(draw: st.DrawFn) -> Case:
         X += ([x + reach * step for x, step in zip(origin, m, strict=False)] for m in own_moves)
         y += [label] * len(own_moves)
     return Case(tree, X, y, S, t, side, meets_hypotheses=balanced and gap > 0)
+
+
+def _moves(first: tuple[int, ...]) -> list[tuple[int, ...]]:
+    return [first, (*first[1:], first[0]), tuple(-step for step in first)]
 
 
 def _cuts(steps: list[tuple[int, float, int]], width: int) -> Cut:
