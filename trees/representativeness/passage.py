@@ -28,6 +28,8 @@ class Passage:
     """For each instance, its least distance to a threshold on its way, or infinity."""
     closest: str
     """The threshold at which the least clearance occurs, in words."""
+    shape: tuple[int, ...] = ()
+    """The shape of an instance, where equally many numbers can be arranged in several ways."""
 
     @property
     def margin(self) -> Exact:

@@ -72,6 +72,11 @@ def certify(
         subset = subject._passage(in_order(S, column_names(X), FULL))
         if not len(subset.points):
             raise InputError("it is empty, so it has no accuracy to certify")
+    if full.shape != subset.shape:
+        raise InputError(
+            f"the theorem needs instances of one shape, but {FULL} has {full.shape} and "
+            f"{SUBSET} has {subset.shape}"
+        )
     file_rows = {FULL: getattr(X, "file_rows", None), SUBSET: getattr(S, "file_rows", None)}
     sets = replace(labelled(full.points, y, subset.points, t), file_rows=file_rows)
     right_in_full = _right(full, sets.y, sets.classes)

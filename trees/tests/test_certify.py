@@ -55,6 +55,9 @@ def test_certificates_follow_the_definitions(values):
             assert Counter(found.assignment.tolist()) == dict.fromkeys(range(size), found.gamma)
             assert [t[j] for j in found.assignment] == y
             assert abs(found.full_accuracy - found.subset_accuracy) <= found.gap_bound
+            longest = max(slow.distance(x, S[j]) for x, j in zip(X, found.assignment, strict=True))
+            near = sum(slow.walk(root, s, comparison)[1] <= longest for s in S)
+            assert found.gap_bound == (0 if found.holds else Fraction(near, size))
         if nearest < math.inf:
             assert abs(found.full_accuracy - found.weighted_accuracy) <= found.weighted_gap_bound
         verdicts[found.holds] += 1
