@@ -1,7 +1,7 @@
 """What the tree and the forest for series and images share, once they are fitted."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -12,19 +12,26 @@ from sklearn.utils import check_random_state
 from logic import KripkeModel
 from logic.errors import InputError, brief
 from logic.flat import Indices
+from logic.formats.documents import check_keys
+from trees.learning.document import Contents, read_document, write_document
 from trees.learning.estimators import check_fitted, encode_labels
 from trees.learning.growth import Growth, entropy
 from trees.learning.instances import Schema, check_instance, check_instances
 from trees.learning.options import plan, schema_of
 from trees.learning.search import Search
 from trees.learning.steps import Step, StepTree, leaves_reached, tables
-from trees.structures.features import Values
+from trees.structures.features import Feature, Values
 from trees.structures.models import grid_model
 from trees.structures.relations import is_identity
+
+if TYPE_CHECKING:
+    from trees.representativeness.passage import Passage
 
 
 class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Some trees of steps, whose leaves' class shares are averaged."""
+
+    _KIND: ClassVar[str]
 
     classes_: NDArray[Any]
     _schema: Schema
@@ -37,11 +44,7 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Values:
         """For each instance, the probability of each of ``classes_``."""
-        leaves = self._leaves(X)
-        total = np.zeros((len(leaves), len(self.classes_)))
-        for tree, reached in zip(self._trees, leaves.T, strict=True):
-            total += (tree.counts / tree.counts.sum(axis=1, keepdims=True))[reached]
-        return total / len(self._trees)
+        return self._shares(self._leaves(X))
 
     @property
     def feature_importances_(self) -> Values:
@@ -62,10 +65,38 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         letters = [step.letter for step in steps]
         return grid_model(data, letters, self._schema.names, (), relations, self._schema.resolution)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The format ``modal-classifier/1``."""
+        check_fitted(self)
+        parts = self._trees, self._schema, self.classes_
+        return write_document(Contents(self._KIND, self.get_params(deep=False), *parts))
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any], *, features: Iterable[Feature] = ()) -> Self:
+        """Read the format ``modal-classifier/1``. ``features`` has the functions that it names."""
+        kind, options, trees, schema, classes = read_document(data, features)
+        if kind != cls._KIND:
+            raise InputError(f"it holds a {kind}, not a {cls._KIND}")
+        estimator = cls(**check_keys(options, "'options'", (), cls().get_params()))
+        estimator._adopt(trees, schema, classes)
+        return estimator
+
+    def _document(self) -> Mapping[str, Any]:
+        """For ``certify``, as is ``_passage``."""
+        return self.to_dict()
+
+    def _passage(self, X: Any) -> "Passage":
+        from trees.learning.margins import passage
+
+        steps, instances = self._steps(), check_instances(X, self._schema.like)
+        leaves = self._leaves(instances)
+        predictions = self.classes_[self._shares(leaves).argmax(axis=1)]
+        return passage(instances, steps, self._schema.resolution, leaves, predictions)
+
     def _prepare(self, X: Any, y: Any) -> tuple[Search, Growth, Schema, NDArray[Any]]:
         instances = check_instances(X)
         classes, labels = encode_labels(y, len(instances))
-        options = self.get_params()
+        options = self.get_params(deep=False)
         schema = schema_of(options, instances)
         return *plan(options, schema, instances, labels), schema, classes
 
@@ -82,6 +113,12 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         steps = self._steps()
         batches = tables(check_instances(X, self._schema.like), steps, self._schema.resolution)
         return np.hstack([[leaves_reached(t, table) for t in self._trees] for table in batches]).T
+
+    def _shares(self, leaves: Indices) -> Values:
+        total = np.zeros((len(leaves), len(self.classes_)))
+        for tree, reached in zip(self._trees, leaves.T, strict=True):
+            total += (tree.counts / tree.counts.sum(axis=1, keepdims=True))[reached]
+        return total / len(self._trees)
 
     def _seeds(self, count: int) -> list[int]:
         try:

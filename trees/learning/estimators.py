@@ -55,6 +55,6 @@ def whole_number(value: object, name: str, least: int) -> int:
 
 def amount(value: object, name: str) -> float:
     """An option's value, if it is a number that is not negative."""
-    if not isinstance(value, Real) or not float(value) >= 0:
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
         raise InputError(f"{name} must be a number, at least 0, not {brief(value)}")
     return float(value)

@@ -35,6 +35,8 @@ class ModalForestClassifier(StepClassifier):
     array([1, 0])
     """
 
+    _KIND = "forest"
+
     def __init__(
         self,
         n_estimators: int = 100,
@@ -48,6 +50,7 @@ class ModalForestClassifier(StepClassifier):
         min_samples_leaf: int = 1,
         min_gain: float = 0.0,
         min_entropy: float = 0.0,
+        smoothing: float = 0.5,
         max_features: int | float | str | None = "sqrt",
         channel_names: Sequence[str] | None = None,
         random_state: Any = None,
@@ -63,6 +66,7 @@ class ModalForestClassifier(StepClassifier):
         self.min_samples_leaf = min_samples_leaf
         self.min_gain = min_gain
         self.min_entropy = min_entropy
+        self.smoothing = smoothing
         self.max_features = max_features
         self.channel_names = channel_names
         self.random_state = random_state
@@ -102,7 +106,7 @@ class ModalForestClassifier(StepClassifier):
         return self._leaves(X)
 
     def rule_list(self, X: Any, y: Any = None, *, max_rules: int = 12) -> RuleList:
-        """A short list of rules from the trees that fits ``y``, or else the forest's own answers."""
+        """A short list of rules from the trees that fits ``y``, or else the forest's answers."""
         check_fitted(self)
         most = whole_number(max_rules, "max_rules", 1)
         instances = check_instances(X, self._schema.like)

@@ -22,7 +22,6 @@ class Growth:
     tried: Callable[[int], int]
     """How many of so many candidates are drawn at each node."""
     max_depth: float
-    min_gain: float
     min_entropy: float
 
 
@@ -42,11 +41,10 @@ def grow(
     while pending:
         members, current, candidates, depth = pending.pop()
         counts.append(np.bincount(search.labels[members], minlength=classes))
-        before, step = float(entropy(counts[-1])), None
-        if before > growth.min_entropy and depth < growth.max_depth:
+        step = None
+        if entropy(counts[-1]) > growth.min_entropy and depth < growth.max_depth:
             for drawn in _draws(candidates, growth.tried(candidates.shape[1]), random):
-                if found := search.best(members, current, drawn[0], drawn[1], spread):
-                    step = found[0] if before - found[1] >= growth.min_gain - 1e-9 else None
+                if step := search.best(members, current, drawn, spread):
                     break
         steps.append(step)
         if step is not None:

@@ -116,7 +116,7 @@ class Table:
             channels = [channel for _, channel in run]
             rows = data[channels].reshape(-1, *grid.shape)
             block = self.values[done : (done := done + len(channels))]
-            if len(self._groups) == 1 and len(members) == len(self.initial):
+            if len(members) == len(self.initial):
                 feature_values(feature, rows, grid, block.reshape(len(rows), -1))
             else:
                 values = feature_values(feature, rows, grid).reshape(len(block), len(members), -1)
@@ -140,6 +140,6 @@ def common_grid(instances: Sequence[Values], resolution: int | None) -> Grid:
 
 def _corner(small: Grid, large: Grid) -> Indices:
     """The number that each world of a grid has in a larger one."""
-    pairs = zip(small.segments, large.segments, strict=True)
-    inside = [np.triu_indices(outer + 1, 1)[1] <= inner for inner, outer in pairs]
+    axes = zip(small.segments, large.cuts, large.spans, strict=True)
+    inside = [stops <= cuts[segments] for segments, cuts, (_, stops) in axes]
     return np.flatnonzero(reduce(np.logical_and.outer, inside))

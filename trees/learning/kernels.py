@@ -59,39 +59,75 @@ def extremes(
 
 
 def best_cut(
-    values: Values, order: Indices, labels: Indices, totals: Indices, x_log_x: Integers, least: int
+    values: Values,
+    order: Indices,
+    labels: Indices,
+    x_log_x: Integers,
+    least: int,
+    most: int,
+    smoothing: float,
+    bound: int,
 ) -> tuple[int, float, int, float, float]:
-    """CART's sorted scan over each row of ``values``, with ``least`` instances on either side.
+    """CART's sorted scan over each row of ``values``, whose ranking is in ``order``.
 
-    Returns the entropy left (times the instances, in the unit of ``x_log_x``), minus the gap at the
-    cut as a share of the row's range, the row, and the values below and above the cut. The row is
-    -1 if no cut is allowed. Of equally good cuts, the one with the widest gap wins.
+    A cut leaves ``least`` instances on either side, and an entropy of at most ``most`` (summed over
+    the instances, in the unit of ``x_log_x``). Its score is that entropy or, if greater, the mean
+    entropy of all thresholds within ``smoothing`` standard deviations. The lowest score wins, and
+    then the widest gap. Returns the score, minus that gap as a share of the row's range, the row,
+    and the values on either side. The row is -1 if no score is at most ``bound``.
     """
-    count = len(labels)
-    best = (_MAGNITUDE, 0.0, -1, 0.0, 0.0)
-    below = np.zeros_like(totals)
+    count, totals = len(labels), np.bincount(labels)
     whole = x_log_x[totals].sum()
+    best = (bound, 1.0, -1, 0.0, 0.0)
+    below, entropies = np.zeros_like(totals), np.full(count + 1, x_log_x[count] - whole)
     for row in range(len(values)):
-        below[:] = 0
-        purity = whole
         value, ranked = values[row], order[row]
-        for moved in range(1, count - least + 1):
+        below[:] = 0
+        purity, lowest = whole, _MAGNITUDE
+        for moved in range(1, count):
             label = labels[ranked[moved - 1]]
             here, there = below[label], totals[label] - below[label]
             purity += x_log_x[here + 1] - x_log_x[here] + x_log_x[there - 1] - x_log_x[there]
             below[label] = here + 1
-            entropy = x_log_x[moved] + x_log_x[count - moved] - purity
-            if entropy > best[0] or moved < least:
-                continue
-            lower, upper = value[ranked[moved - 1]], value[ranked[moved]]
-            if lower == upper:
-                continue
-            gap = 0.0
-            if lower > -np.inf:
-                lowest = 0
-                while value[ranked[lowest]] == -np.inf:
-                    lowest += 1
-                gap = (upper - lower) / (value[ranked[count - 1]] - value[ranked[lowest]])
-            if entropy < best[0] or -gap < best[1]:
-                best = (entropy, -gap, row, lower, upper)
+            entropies[moved] = entropy = x_log_x[moved] + x_log_x[count - moved] - purity
+            lowest = min(lowest, entropy)
+        if lowest <= min(best[0], most) and value[ranked[0]] < value[ranked[-1]]:
+            ordered = value[ranked]
+            score, gap, cut = best_in_row(ordered, entropies, least, min(best[0], most), smoothing)
+            if cut and (score < best[0] or (score == best[0] and -gap < best[1])):
+                best = (score, -gap, row, ordered[cut - 1], ordered[cut])
+    return best
+
+
+def best_in_row(
+    ordered: Values, entropies: Integers, least: int, most: int, smoothing: float
+) -> tuple[int, float, int]:
+    """The score and the gap of a row's best cut, and how many values are below it, or 0."""
+    count, first = len(ordered), 0
+    while ordered[first] == -np.inf:
+        first += 1
+    # Positions run from 0 to 1. An instance without successors is never near a threshold.
+    span = ordered[-1] / 2 - ordered[first] / 2
+    positions, areas = np.zeros(count), np.zeros(count)
+    for i in range(first + 1, count if span else 0):
+        positions[i] = (ordered[i] / 2 - ordered[first] / 2) / span
+        areas[i] = areas[i - 1] + entropies[i] * (positions[i] - positions[i - 1])
+    reach = smoothing * positions[first:].std()
+    best = (_MAGNITUDE, 0.0, 0)
+    low = high = first
+    for cut in range(least, count - least + 1):
+        if entropies[cut] > min(most, best[0]) or ordered[cut - 1] == ordered[cut]:
+            continue
+        score, gap = entropies[cut], positions[cut] - positions[cut - 1]
+        if reach > gap / 2:
+            start, stop = positions[cut] - gap / 2 - reach, positions[cut] - gap / 2 + reach
+            while positions[low] < start:
+                low += 1
+            while high < count and positions[high] < stop:
+                high += 1
+            area = entropies[low] * (positions[low] - start) + areas[high - 1] - areas[low]
+            area += entropies[high] * (stop - positions[high - 1])
+            score = max(score, int(area / (2 * reach)))
+        if score < best[0] or (score == best[0] and gap > best[1]):
+            best = (score, gap, cut)
     return best

@@ -14,14 +14,14 @@ from logic.flat import Indices
 from trees.learning.estimators import amount, whole_number
 from trees.learning.growth import Growth
 from trees.learning.instances import Schema, Table
-from trees.learning.search import Search
+from trees.learning.search import Criterion, Search
 from trees.structures.arrays import attribute_names
 from trees.structures.features import Feature, Values, feature_name, features_by_name
 from trees.structures.grid import grid_of
-from trees.structures.relations import GLOBAL, relation_names
+from trees.structures.relations import GLOBAL, is_identity, relation_names
 
 # For series, and then for images.
-_RESOLUTION = 64, 7
+_RESOLUTION = 32, 7
 _RELATIONS = ("allen", "G", "parts"), ("rcc8", "G", "parts")
 
 _ONE_WAY = re.compile(r"(\w+)\s*(>=|<=)")
@@ -41,11 +41,14 @@ def plan(
     options: dict[str, Any], schema: Schema, instances: Sequence[Values], labels: Indices
 ) -> tuple[Search, Growth]:
     """All that growing a tree needs."""
-    least = whole_number(options["min_samples_leaf"], "min_samples_leaf", 1)
+    criterion = Criterion(
+        whole_number(options["min_samples_leaf"], "min_samples_leaf", 1),
+        amount(options["min_gain"], "min_gain"),
+        amount(options["smoothing"], "smoothing"),
+    )
     depth = options["max_depth"]
     stops = (
         math.inf if depth is None else whole_number(depth, "max_depth", 0),
-        amount(options["min_gain"], "min_gain"),
         amount(options["min_entropy"], "min_entropy"),
     )
     if options["start"] not in ("initial", "any"):
@@ -58,13 +61,16 @@ def plan(
     if not (relations := relation_names(wanted, table.grid.segments)):
         raise InputError("relations is empty: name at least one, such as 'G'")
 
+    # Of equally good steps the first wins, so the easiest to read come first.
+    relations = tuple(sorted(relations, key=lambda name: (not is_identity(name), name != GLOBAL)))
+
     def candidates(numbers: Iterable[int]) -> Indices:
         return np.array(np.meshgrid(list(numbers), np.arange(len(columns)))).reshape(2, -1)
 
     later = candidates(range(len(relations)))
     first = later if options["start"] == "initial" else candidates([len(relations)])
     comparisons = np.repeat(np.transpose(allowed), len(schema.names), axis=1)
-    search = Search(table, labels, schema.names, (*relations, GLOBAL), comparisons, least)
+    search = Search(table, labels, schema.names, (*relations, GLOBAL), comparisons, criterion)
     return search, Growth(first, later, tried, *stops)
 
 

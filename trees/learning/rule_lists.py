@@ -46,7 +46,7 @@ class RuleList(Sequence[Rule]):
         return len(self._rules)
 
     def __repr__(self) -> str:
-        return "\n".join(f"{'else if' if i else 'if'} {rule}" for i, rule in enumerate(self))
+        return "\n".join(map(str, self))
 
 
 def covering(

@@ -50,7 +50,8 @@ class Rule:
 
     def __str__(self) -> str:
         figures = f"support {self.support:.1%}, confidence {self.confidence:.1%}"
-        return printable(f"{self.formula}  =>  {self.label}  ({figures})")
+        condition = f"if {self.formula}" if self._conditions else "otherwise"
+        return printable(f"{self.label} {condition}  ({figures})")
 
     def __repr__(self) -> str:
         return f"<Rule: {self}>"
@@ -99,3 +100,24 @@ def worlds_along(chain: Chain, table: Table) -> list[Mask]:
         if len(alive):
             sets[-1][alive] = take_step(table, alive, sets[-2][alive], step)
     return sets
+
+
+def witness(chain: Chain, table: Table) -> list[int]:
+    """One world for each step of a chain that a table's only instance can take.
+
+    From the last step backwards, it is the world that passes its test most clearly, and the widest
+    of those.
+    """
+    worlds: list[int] = []
+    sets = worlds_along(chain, table)
+    for position in reversed(range(len(chain))):
+        step, options = chain[position], np.flatnonzero(sets[position + 1][0])
+        if worlds:
+            options = options[
+                table.grid.related(chain[position + 1].relation, options)[:, worlds[0]]
+            ]
+        clearance = np.abs(
+            table.values[table.columns.index(step.column), 0, options] - step.letter.value
+        )
+        worlds.insert(0, int(options[np.lexsort((table.grid.counts[options], clearance))[-1]]))
+    return worlds

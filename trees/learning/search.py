@@ -6,7 +6,6 @@ rest (Breiman et al., 1984). For ``<=`` the least value is negated. A node costs
 O(candidates × instances × (worlds + log instances)), and a part has only one world.
 """
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -23,27 +22,48 @@ from trees.structures.features import Values
 from trees.structures.relations import part_of
 from trees.structures.threshold import Threshold
 
+PART_COST = 3
+"""The nats that a part must gain over other relations. Parts are many, so some win by chance."""
+
 _UNIT = 2**32  # entropies are integers, so that equal ones are equal whatever the order of a sum
-_CHUNK = 2**17  # values that are sorted together
+_CHUNK = 2**16  # values that are sorted together
+
+
+class Criterion(NamedTuple):
+    """Which cuts are allowed, and how they are scored."""
+
+    min_samples_leaf: int
+    min_gain: float
+    smoothing: float
 
 
 class Cut(NamedTuple):
     """A candidate and its best threshold. The least is the best."""
 
-    entropy: int
+    score: int
     narrowness: float
-    relation: int
     column: int
+    relation: int
     negated: bool
     lower: float
     upper: float
+
+
+class Rows(NamedTuple):
+    """For some candidates, the number to which each instance is reduced."""
+
+    values: Values
+    relations: Indices
+    columns: Indices
+    negated: Mask
+    cost: int
 
 
 class Search:
     """What stays the same from node to node. A *candidate* is a relation and a column.
 
     ``comparisons`` says whether each column may be compared by ``>=`` (first row) and by ``<=``
-    (second row). ``least`` is the fewest instances in a leaf.
+    (second row).
     """
 
     def __init__(
@@ -53,78 +73,87 @@ class Search:
         names: Sequence[str],
         relations: Sequence[str],
         comparisons: Mask,
-        least: int,
+        criterion: Criterion,
     ) -> None:
         self.table, self.labels, self.names = table, labels, names
-        self.relations, self.comparisons, self.least = relations, comparisons, least
+        self.relations, self.comparisons, self.criterion = relations, comparisons, criterion
         parts = list(map(part_of, relations))
-        self.is_part = np.array([part is not None for part in parts])
-        self.worlds = np.array([table.part(part) if part else table.initial for part in parts])
+        self._is_part = np.array([part is not None for part in parts])
+        worlds = np.array([table.part(part) if part else table.initial for part in parts])
+        self._cells = worlds + np.arange(len(labels)) * table.grid.size
         sizes = np.arange(len(labels) + 1)
-        self.x_log_x = np.rint(sizes * np.log(np.maximum(sizes, 1)) * _UNIT).astype(np.int64)
+        self._x_log_x = np.rint(sizes * np.log(np.maximum(sizes, 1)) * _UNIT).astype(np.int64)
 
     def best(
         self,
         members: Indices,
         current: Mask,
-        relations: Indices,
-        columns: Indices,
+        candidates: Indices,
         spread: Callable[..., Iterator[Any]] = map,
-    ) -> tuple[Step, float] | None:
-        """The best step among some candidates, and the mean entropy that it leaves, in nats."""
-        fixed = self.is_part[relations]
-        size = max(1, _CHUNK // len(members))
-        jobs = []
-        if not fixed.all():
-            used, slots = np.unique(relations[~fixed], return_inverse=True)
-            found = successors(pack(current), [self.relations[r] for r in used], self.table.grid)
-            reached = np.ascontiguousarray(
-                (found & pack(self.table.exists[members])).swapaxes(1, 2)
-            )
-            for chunk in _chunks(size, relations[~fixed], columns[~fixed], slots):
-                jobs.append(partial(self._among_successors, members, reached, *chunk))
-        for chunk in _chunks(size, relations[fixed], columns[fixed]):
-            jobs.append(partial(self._among_parts, members, *chunk))
-        cut = min(filter(None, spread(lambda job: job(), jobs)), default=None)
-        if cut is None:
-            return None
-        feature, channel = self.table.columns[cut.column]
-        value = between(cut.lower, cut.upper)
-        comparison, value = ("<=", -value) if cut.negated else (">=", value)
-        letter = Threshold(feature, self.names[channel], comparison, value)
-        step = Step(self.relations[cut.relation], letter, channel)
-        return step, cut.entropy / _UNIT / len(members)
+    ) -> Step | None:
+        """The best step for some instances. ``candidates`` has relations, above their columns."""
+        labels, (least, min_gain, smoothing) = self.labels[members], self.criterion
+        before = int(self._x_log_x[len(labels)] - self._x_log_x[np.bincount(labels)].sum())
+        most = max(-1, before - int((min_gain - 1e-8) * _UNIT * len(labels)))
+        scan = for_size(self.table.values.size, kernels.best_cut, kernels.best_in_row)
+        cuts: list[Cut] = []
 
-    def _among_successors(
-        self, members: Indices, reached: Any, relations: Indices, columns: Indices, slots: Indices
-    ) -> Cut | None:
-        values = np.empty((2, len(columns), len(members)))
+        def examine(reduced: Callable[[], Rows]) -> None:
+            values, relations, columns, negated, cost = reduced()
+            # A cut that another thread finds meanwhile only saves work: it changes no result.
+            bound = min(cuts).score - cost if cuts else 2 * before
+            score, narrowness, row, lower, upper = scan(
+                values, values.argsort(axis=1), labels, self._x_log_x, least, most, smoothing, bound
+            )
+            if row >= 0:
+                candidate = int(columns[row]), int(relations[row]), bool(negated[row])
+                cuts.append(Cut(int(score) + cost, narrowness, *candidate, lower, upper))
+
+        if len(members) >= 2 * least:
+            fixed = self._is_part[candidates[0]]
+            list(spread(examine, self._by_successors(members, current, candidates[:, ~fixed])))
+            if not cuts or min(cuts).score >= PART_COST * _UNIT:
+                list(spread(examine, self._by_parts(members, candidates[:, fixed])))
+        return self._step(min(cuts)) if cuts else None
+
+    def _by_successors(
+        self, members: Indices, current: Mask, candidates: Indices
+    ) -> list[Callable[[], Rows]]:
+        if not candidates.size:
+            return []
+        used, slots = np.unique(candidates[0], return_inverse=True)
+        found = successors(pack(current), [self.relations[r] for r in used], self.table.grid)
+        reached = np.ascontiguousarray((found & pack(self.table.exists[members])).swapaxes(1, 2))
         extremes = for_size(self.table.values.size, kernels.extremes, kernels.sortable)
         table = self.table.values.view(np.int64)
-        extremes(table, members, reached, slots, columns, values.view(np.int64))
-        np.negative(values[1], out=values[1])
-        negated, rows = np.nonzero(self.comparisons[:, columns])
-        return self._scan(members, values[negated, rows], relations[rows], columns[rows], negated)
 
-    def _among_parts(self, members: Indices, relations: Indices, columns: Indices) -> Cut | None:
-        _, count, size = self.table.values.shape
-        cells = self.worlds[:, members] + members * size
-        values = self.table.values.take(cells[relations] + (columns * count * size)[:, None])
-        negated = ~self.comparisons[0, columns]  # on one world, both give the same two sides
-        values[negated] *= -1
-        return self._scan(members, values, relations, columns, negated)
+        def reduced(relations: Indices, columns: Indices, slots: Indices) -> Rows:
+            values = np.empty((2, len(columns), len(members)))
+            extremes(table, members, reached, slots, columns, values.view(np.int64))
+            values[1] *= -1
+            negated, rows = np.nonzero(self.comparisons[:, columns].T)[::-1]
+            return Rows(values[negated, rows], relations[rows], columns[rows], negated > 0, 0)
 
-    def _scan(
-        self, members: Indices, values: Values, relations: Indices, columns: Indices, negated: Any
-    ) -> Cut | None:
-        labels = self.labels[members]
-        entropy, narrowness, row, lower, upper = for_size(self.table.values.size, kernels.best_cut)(
-            values, values.argsort(axis=1), labels, np.bincount(labels), self.x_log_x, self.least
-        )
-        if row < 0:
-            return None
-        candidate = int(relations[row]), int(columns[row]), bool(negated[row])
-        return Cut(int(entropy), narrowness, *candidate, float(lower), float(upper))
+        possible = reached.any(axis=(1, 2))[slots]
+        return _in_chunks(reduced, np.vstack([candidates, slots])[:, possible], len(members))
+
+    def _by_parts(self, members: Indices, candidates: Indices) -> list[Callable[[], Rows]]:
+        cells, stride = self._cells[:, members], self.table.values[0].size
+
+        def reduced(relations: Indices, columns: Indices) -> Rows:
+            values = self.table.values.take(cells[relations] + (columns * stride)[:, None])
+            negated = ~self.comparisons[0, columns]  # on one world, both give the same two sides
+            values[negated] *= -1
+            return Rows(values, relations, columns, negated, PART_COST * _UNIT)
+
+        return _in_chunks(reduced, candidates, len(members))
+
+    def _step(self, cut: Cut) -> Step:
+        feature, channel = self.table.columns[cut.column]
+        value = between(float(cut.lower), float(cut.upper))
+        comparison, value = ("<=", -value) if cut.negated else (">=", value)
+        letter = Threshold(feature, self.names[channel], comparison, value)
+        return Step(self.relations[cut.relation], letter, channel)
 
 
 def between(lower: float, upper: float) -> float:
@@ -141,6 +170,8 @@ def between(lower: float, upper: float) -> float:
     return upper
 
 
-def _chunks(size: int, *arrays: Indices) -> Iterator[list[Indices]]:
-    for start in range(0, len(arrays[0]), size):
-        yield [array[start : start + size] for array in arrays]
+def _in_chunks(
+    reduced: Callable[..., Rows], candidates: Indices, instances: int
+) -> list[Callable[[], Rows]]:
+    size, rows = max(1, _CHUNK // instances), np.ascontiguousarray(candidates)
+    return [partial(reduced, *rows[:, i : i + size]) for i in range(0, rows.shape[1], size)]

@@ -119,12 +119,17 @@ def leaves_reached(tree: StepTree, table: Table) -> Indices:
     return leaves
 
 
+def columns_of(steps: Sequence[Step]) -> list[Column]:
+    """What some steps compare, each once, with those of one feature together."""
+    distinct = {(feature_name(s.letter.feature), s.channel): s.column for s in steps}
+    return [distinct[key] for key in sorted(distinct)]
+
+
 def tables(
     instances: Sequence[Values], steps: Sequence[Step], resolution: int | None
 ) -> Iterator[Table]:
     """The instances in batches of bounded memory, with the columns that the steps need."""
-    distinct = {(feature_name(s.letter.feature), s.channel): s.column for s in steps}
-    columns = [distinct[key] for key in sorted(distinct)]
+    columns = columns_of(steps)
     each = 8 * (len(columns) + 1) * common_grid(instances, resolution).size
     size = max(1, _BATCH_BYTES // each)
     for start in range(0, len(instances), size):

@@ -17,7 +17,7 @@ from trees.learning.steps import StepTree
 from trees.structures.features import Feature
 from trees.tree import ModalTree
 
-FEATURES = ("min", "max", "mean")
+FEATURES = ("min", "max", "mean", "change")
 
 
 class ModalTreeClassifier(StepClassifier):
@@ -38,11 +38,14 @@ class ModalTreeClassifier(StepClassifier):
         first step is always by ``G``.
     resolution
         The most segments along an axis, or ``None`` for one to a sample. Worlds are runs of
-        segments. ``"auto"`` is 64 for series and 7 for images.
+        segments. ``"auto"`` is 32 for series and 7 for images.
     max_depth, min_samples_leaf
         As in scikit-learn.
     min_gain, min_entropy
-        A node is a leaf if its best step gains less, or if its entropy is no greater. In nats.
+        A node is a leaf if no step gains so much, or if its entropy is no greater. In nats.
+    smoothing
+        A threshold is scored by the mean entropy of all those within so many standard deviations,
+        which favours wide margins. With 0, only its own entropy counts.
     max_features
         How many pairs of a relation and a channel's feature are drawn at each node: ``None`` for
         all, ``"sqrt"``, ``"log2"``, a count or a share.
@@ -64,6 +67,8 @@ class ModalTreeClassifier(StepClassifier):
     'peak'
     """
 
+    _KIND = "tree"
+
     def __init__(
         self,
         *,
@@ -75,6 +80,7 @@ class ModalTreeClassifier(StepClassifier):
         min_samples_leaf: int = 2,
         min_gain: float = 0.01,
         min_entropy: float = 0.0,
+        smoothing: float = 0.5,
         max_features: int | float | str | None = None,
         channel_names: Sequence[str] | None = None,
         random_state: Any = None,
@@ -88,6 +94,7 @@ class ModalTreeClassifier(StepClassifier):
         self.min_samples_leaf = min_samples_leaf
         self.min_gain = min_gain
         self.min_entropy = min_entropy
+        self.smoothing = smoothing
         self.max_features = max_features
         self.channel_names = channel_names
         self.random_state = random_state

@@ -64,7 +64,7 @@ def feature_values(feature: Feature, data: Values, grid: Grid, out: Values | Non
                 _fold(np.maximum, data, grid, out)
             case "mean":
                 _fold(np.add, data, grid, out)
-                out /= _fold(np.add, np.ones((1, *grid.shape)), grid, np.empty((1, grid.size)))
+                out /= grid.counts
             case "range":
                 _fold(np.maximum, data, grid, out)
                 out -= _fold(np.minimum, data, grid, np.empty_like(out))
@@ -105,10 +105,9 @@ def _fold_runs(operation: np.ufunc, data: Values, cuts: list[int], out: Values |
 def _corners(grid: Grid) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The flat positions of each world's first and last sample."""
     first = last = np.zeros(1, np.intp)
-    for cuts in grid.cuts:
-        starts, stops = np.array(cuts)[np.array(np.triu_indices(len(cuts), 1))]
-        first = np.add.outer(first * cuts[-1], starts).ravel()
-        last = np.add.outer(last * cuts[-1], stops - 1).ravel()
+    for length, (starts, stops) in zip(grid.shape, grid.spans, strict=True):
+        first = np.add.outer(first * length, starts).ravel()
+        last = np.add.outer(last * length, stops - 1).ravel()
     return first, last
 
 

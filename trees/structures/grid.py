@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, reduce
 from itertools import combinations, product
 from math import comb, prod
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic.errors import InputError, brief
 from logic.flat import Indices, Mask
@@ -30,7 +31,7 @@ class Grid:
     shape: tuple[int, ...]
     segments: tuple[int, ...]
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of worlds."""
         return prod(comb(n + 1, 2) for n in self.segments)
@@ -48,7 +49,17 @@ class Grid:
         """For each world and axis, its first sample and the one after its last."""
         return list(product(*(combinations(cuts, 2) for cuts in self.cuts)))
 
-    @property
+    @cached_property
+    def counts(self) -> Indices:
+        """For each world, the number of its samples."""
+        return reduce(np.multiply.outer, [stops - starts for starts, stops in self.spans]).ravel()
+
+    @cached_property
+    def spans(self) -> list[Indices]:
+        """For each axis, the starts of its runs above their stops."""
+        return [np.array(list(combinations(cuts, 2))).T for cuts in self.cuts]
+
+    @cached_property
     def initial(self) -> int:
         """The whole of a series, or the centre of an image."""
         if len(self.shape) == 1:
@@ -73,16 +84,19 @@ class Grid:
         return pairs.reshape(len(sources), self.size)
 
     @cached_property
-    def _allen(self) -> list[np.ndarray[tuple[int, ...], np.dtype[np.uint8]]]:
+    def _allen(self) -> list[NDArray[np.uint8]]:
         return [allen_matrix(*np.triu_indices(n + 1, 1)) for n in (1, *self.segments)[-2:]]
 
 
 def grid_of(shape: tuple[int, ...], resolution: int | None) -> Grid:
     """The grid with at most ``resolution`` segments along each axis, or one for each sample."""
     if resolution is None:
-        return Grid(shape, shape)
+        return _shared(shape, shape)
     if isinstance(resolution, bool) or not isinstance(resolution, int | np.integer):
         raise InputError(f"resolution is a number of segments or None, not {brief(resolution)}")
     if resolution < 1:
         raise InputError(f"resolution must be at least 1, not {resolution}")
-    return Grid(shape, tuple(min(length, int(resolution)) for length in shape))
+    return _shared(shape, tuple(min(length, int(resolution)) for length in shape))
+
+
+_shared = lru_cache(maxsize=32)(Grid)  # so that a grid's cached properties last

@@ -1,0 +1,54 @@
+"""Small learning problems on series and images, for the claims about learned trees."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from hypothesis import strategies as st
+from numpy.typing import NDArray
+
+from trees.learning import ModalTreeClassifier
+
+_FEATURES = ("min", "max", "mean", "change", "range", "q20", "q80")
+_RELATIONS = {1: ("A", "L", "B", "E", "D", "O", "Ai", "Li", "Bi", "Ei", "Di", "Oi", "=", "@2/3")}
+_RELATIONS[2] = (
+    "DC",
+    "EC",
+    "PO",
+    "TPP",
+    "TPPi",
+    "NTPP",
+    "DR",
+    "PP",
+    "PPi",
+    "EQ",
+    "Ai,=",
+    "@1/2,2/2",
+)
+
+
+class Problem(NamedTuple):
+    """A fitted tree, and instances of which it has seen only some."""
+
+    learned: ModalTreeClassifier
+    instances: list[NDArray[np.float64]]
+
+
+@st.composite
+def problems(draw: st.DrawFn, *, one_shape: bool = False, max_depth: int | None = None) -> Problem:
+    """Trees fitted to noise, which makes them deep, under options of every kind."""
+    axes, count = draw(st.sampled_from([1, 1, 2])), draw(st.sampled_from([4, 6]))
+    random = np.random.default_rng(draw(st.integers(0, 2**32)))
+    largest = random.integers(3, 6, 1) if axes == 1 else random.integers(2, 4, 2)
+    shapes = largest - (not one_shape) * (axes == 1) * random.integers(2, size=(count + 1, 1))
+    channels = int(random.integers(1, 3))
+    # Tenths tie often, and their sums round.
+    instances = [random.integers(10, size=(channels, *shape)) / 10 for shape in shapes]
+    options: dict[str, Any] = {
+        "features": [str(random.choice(_FEATURES))],
+        "relations": random.choice(_RELATIONS[axes], 3).tolist() + ["G"] * (random.random() < 0.2),
+        "start": "any" if axes == 1 and random.random() < 0.7 else "initial",
+        "max_depth": max_depth,
+        "resolution": 3 if random.random() < 0.2 else None,
+    }
+    tree = ModalTreeClassifier(**options, min_samples_leaf=1, smoothing=0)
+    return Problem(tree.fit(instances[:count], np.arange(count) % 4), instances)

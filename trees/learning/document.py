@@ -1,0 +1,157 @@
+"""The format ``modal-classifier/1``: a fitted tree or forest for series or images."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logic.errors import InputError, brief, located
+from logic.formats.documents import check_format, check_keys
+from trees.learning.estimators import encode_labels, whole_number
+from trees.learning.instances import Schema
+from trees.learning.steps import Step, StepTree
+from trees.structures.arrays import attribute_names, attribute_number
+from trees.structures.features import Feature, feature_name, features_by_name
+from trees.structures.relations import relation_names
+from trees.structures.threshold import Threshold
+
+KIND = "modal-classifier"
+
+_DATA = ("series", "images")
+_KEYS = ("format", "kind", "data", "channels", "resolution", "classes", "functions", "options")
+
+
+class Contents(NamedTuple):
+    """All that a fitted estimator is."""
+
+    kind: str
+    options: dict[str, Any]
+    trees: Sequence[StepTree]
+    schema: Schema
+    classes: NDArray[Any]
+
+
+def write_document(contents: Contents) -> dict[str, Any]:
+    """The nodes of all trees are listed in preorder, one tree after the other."""
+    kind, options, trees, schema, classes = contents
+    used = [step.letter.feature for tree in trees for step in tree.splits.values()]
+    given = (
+        options["features"] if isinstance(options["features"], Iterable) else [options["features"]]
+    )
+    return {
+        "format": f"{KIND}/1",
+        "kind": kind,
+        "data": _DATA[schema.axes - 1],
+        "channels": list(schema.names),
+        "resolution": schema.resolution,
+        "classes": classes.tolist(),
+        "functions": sorted({feature_name(f) for f in (*used, *given) if callable(f)}),
+        "options": {name: _plain(value) for name, value in options.items()},
+        "nodes": [
+            {"relation": step.relation, "letter": str(step.letter)} if step else {"counts": counts}
+            for tree in trees
+            for step, counts in zip(tree.steps, tree.counts.tolist(), strict=True)
+        ],
+    }
+
+
+def read_document(data: Any, functions: Iterable[Feature]) -> Contents:
+    """The inverse of ``write_document``, given the user's functions."""
+    check_format(data, KIND, 1)
+    check_keys(data, "the classifier", (*_KEYS, "nodes"))
+    for key in ("channels", "classes", "nodes", "functions"):
+        if not isinstance(data[key], list) or not (data[key] or key == "functions"):
+            raise InputError(f"{key!r} must be a list with entries, not {brief(data[key])}")
+    for key, choices in (("kind", ("tree", "forest")), ("data", _DATA)):
+        if data[key] not in choices:
+            raise InputError(f"{key!r} is {' or '.join(choices)}, not {brief(data[key])}")
+    if not isinstance(data["options"], Mapping):
+        raise InputError(f"'options' must be an object, not {brief(data['options'])}")
+    own = _own(data["functions"], functions)
+    resolution = data["resolution"]
+    schema = Schema(
+        attribute_names(data["channels"], len(data["channels"])),
+        _DATA.index(data["data"]) + 1,
+        None if resolution is None else whole_number(resolution, "the resolution", 1),
+    )
+    with located("classes"):
+        classes, order = encode_labels(data["classes"], len(data["classes"]))
+        if order.tolist() != list(range(len(order))):
+            raise InputError("they must be distinct and in sorted order")
+    trees = _trees(data["nodes"], schema, len(classes), own)
+    if data["kind"] == "tree" and len(trees) > 1:
+        raise InputError(f"node {len(trees[0].steps)} comes after the end of the tree")
+    options = {k: tuple(v) if isinstance(v, list) else v for k, v in data["options"].items()}
+    if own and isinstance(named := options.get("features"), str | tuple):
+        listed = [named] if isinstance(named, str) else named
+        options["features"] = tuple(own.get(str(feature), feature) for feature in listed)
+    return Contents(data["kind"], options, trees, schema, classes)
+
+
+def _own(needed: list[Any], functions: Iterable[Feature]) -> dict[str, Feature]:
+    given = features_by_name(functions)
+    if missing := [name for name in needed if not callable(given.get(str(name)))]:
+        raise InputError(
+            f"it was fitted with the functions {brief(missing)}, and code is never stored: "
+            f"in Python, pass them to load_classifier as features="
+        )
+    return {str(name): given[str(name)] for name in needed}
+
+
+def _trees(
+    nodes: list[Any], schema: Schema, classes: int, own: Mapping[str, Feature]
+) -> list[StepTree]:
+    trees, wanted = [], 1
+    steps: list[Step | None] = []
+    counts: list[list[int]] = []
+    for number, node in enumerate(nodes):
+        with located(f"node {number}"):
+            is_leaf = isinstance(node, Mapping) and "counts" in node
+            steps.append(None if is_leaf else _step(node, schema, own))
+            counts.append(_counts(node, classes) if is_leaf else [0] * classes)
+        wanted += -1 if is_leaf else 1
+        if not wanted:
+            trees.append(_with_inner_counts(StepTree(steps, np.array(counts))))
+            steps, counts, wanted = [], [], 1
+    if steps:
+        raise InputError("the nodes end in the middle of a tree")
+    return trees
+
+
+def _step(node: Any, schema: Schema, own: Mapping[str, Feature]) -> Step:
+    check_keys(node, "a step", ("relation", "letter"))
+    if relation_names([node["relation"]], (2,) * schema.axes) != (node["relation"],):
+        raise InputError(f"{brief(node['relation'])} is a group of relations, not one")
+    letter = Threshold.from_atom(node["letter"], features=own.values())
+    return Step(node["relation"], letter, attribute_number(letter.attribute, schema.names))
+
+
+def _counts(node: Any, classes: int) -> list[int]:
+    counts = check_keys(node, "a leaf", ["counts"])["counts"]
+    if not isinstance(counts, list) or len(counts) != classes:
+        raise InputError(f"a leaf needs a count for each of {classes} classes, not {brief(counts)}")
+    if not 0 < sum(whole_number(count, "a count", 0) for count in counts) < 2**32:
+        raise InputError("a leaf's counts must add up to at least 1 and less than 2³²")
+    return counts
+
+
+def _with_inner_counts(tree: StepTree) -> StepTree:
+    counts = tree.counts.copy()
+    for node in reversed(tree.splits):
+        counts[node] = counts[node + 1] + counts[tree.right[node]]
+    return replace(tree, counts=counts)
+
+
+def _plain(option: Any) -> Any:
+    """An option as JSON. A generator of random numbers becomes ``null``."""
+    if callable(option):
+        return feature_name(option)
+    if isinstance(option, np.generic):
+        return option.item()
+    if isinstance(option, str | int | float):
+        return option
+    if isinstance(option, Iterable):
+        return [feature_name(item) if callable(item) else str(item) for item in option]
+    return None

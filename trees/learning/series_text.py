@@ -1,0 +1,166 @@
+"""The two text formats of the UEA and UCR archives: Weka's ``.arff`` and aeon's ``.ts``.
+
+scipy has a reader for ARFF, but it names no line in an error and refuses labels outside ASCII.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from logic.errors import InputError, brief, counted, located, suggestion
+from trees.structures.features import Values
+
+Records: TypeAlias = list[tuple[Values, str | None]]
+"""Each series, and its label if it has one."""
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_FIELD = re.compile(rf"\s*+({_QUOTED}|[^,]*+)\s*+(,|$)")
+_ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]++)\s*+(\S.*)")
+_NUMERIC = ("numeric", "real", "integer")
+
+
+def parse_arff(text: str) -> Records:
+    """Series in one relational attribute, or one channel in numeric ones. The class comes last."""
+    header, rows = _sections(text)
+    kinds: list[tuple[str, str]] = []
+    length, nested = 0, False
+    for number, keyword, rest in header:
+        with located(f"line {number}"):
+            if keyword == "attribute":
+                if (match := _ATTRIBUTE.fullmatch(rest)) is None:
+                    raise InputError("an attribute needs a name and a type")
+                length += nested
+                kinds += [] if nested else [(_unquoted(match[1]), match[2])]
+            elif keyword not in ("relation", "end"):
+                raise InputError(f"ARFF has no {brief('@' + keyword)}")
+            nested = keyword == "attribute" and (nested or rest.lower().endswith("relational"))
+    if not kinds:
+        raise InputError("declares no @attribute")
+    name, kind = kinds[-1]
+    labelled = len(kinds) > 1 and (
+        kind.lower() not in _NUMERIC or length > 0 or name.lower() in ("class", "label", "target")
+    )
+    if length and len(kinds) - labelled != 1:
+        raise InputError("one relational attribute and a class are expected, and nothing else")
+    classes = list(map(_unquoted, _fields(kind.strip("{}")))) if kind.startswith("{") else None
+
+    records = []
+    for number, line in rows:
+        with located(f"line {number}"):
+            if line.startswith("{"):
+                raise InputError("sparse rows are not read: save the file as dense ARFF")
+            if len(fields := _fields(line)) != len(kinds):
+                raise InputError(f"it has {counted(len(fields), 'value')}, not {len(kinds)}")
+            label = _label(fields.pop(), classes) if labelled else None
+            lines = _unquoted(fields[0]).strip().split("\n") if length else [",".join(fields)]
+            records.append((_series(lines, length or None, records), label))
+    return records
+
+
+def parse_ts(text: str) -> Records:
+    """Series whose channels, and then the class, are separated by colons."""
+    header, rows = _sections(text)
+    tags = {keyword: rest.split() or [""] for _, keyword, rest in header}
+
+    def is_set(tag: str) -> bool:
+        return tags.get(tag, [""])[0].lower() == "true"
+
+    if is_set("timestamps"):
+        raise InputError("has time stamps, but only evenly sampled series are read")
+    if is_set("targetlabel"):
+        raise InputError("has a numeric target, but a classifier needs classes")
+    if tags.get("classlabel", [""])[0].lower() not in ("true", "false"):
+        raise InputError("lacks the line '@classLabel true …' or '@classLabel false'")
+    declared = "1" if is_set("univariate") else tags.get("dimensions", [""])[0]
+    stated = tags.get("serieslength", [""])[0] if is_set("equallength") else ""
+    length = int(stated) if re.fullmatch(r"[1-9][0-9]{0,17}", stated) else None
+
+    records = []
+    for number, line in rows:
+        with located(f"line {number}"):
+            channels, label = line.split(":"), None
+            if is_set("classlabel"):
+                if len(channels) < 2:
+                    raise InputError("it has no class after a colon")
+                label = _label(channels.pop().strip(), tags["classlabel"][1:] or None)
+            if declared and declared != str(len(channels)):
+                found = counted(len(channels), "channel")
+                raise InputError(f"it has {found}, but the header says {brief(declared)}")
+            records.append((_series(channels, length, records), label))
+    return records
+
+
+def _sections(text: str) -> tuple[list[tuple[int, str, str]], Iterator[tuple[int, str]]]:
+    """The numbered lines before ``@data``, as a keyword and the rest, and the rows after it."""
+    stripped = enumerate((line.strip().strip("\u200b") for line in text.split("\n")), 1)
+    lines = ((number, line) for number, line in stripped if line and line[0] not in "#%")
+    header: list[tuple[int, str, str]] = []
+    for number, line in lines:
+        keyword, *rest = line.split(maxsplit=1) or [line]
+        if keyword.lower() == "@data":
+            return header, lines
+        if not keyword.startswith("@"):
+            raise InputError(
+                f"line {number}: expected a line that starts with @, not {brief(line)}"
+            )
+        header.append((number, keyword[1:].lower(), "".join(rest)))
+    raise InputError("has no line '@data'" if header else "is empty")
+
+
+def _fields(line: str) -> list[str]:
+    if "'" not in line and '"' not in line:
+        return [field.strip() for field in line.split(",")]
+    fields, position = [], 0
+    while match := _FIELD.match(line, position):
+        fields.append(match[1].strip())
+        if not match[2]:
+            return fields
+        position = match.end()
+    raise InputError(f"expected a comma after the quoted value in {brief(line[position:])}")
+
+
+def _unquoted(field: str) -> str:
+    if len(field) < 2 or field[0] not in "'\"" or field[0] != field[-1]:
+        return field
+    return re.sub(r"\\(.)", lambda m: {"n": "\n", "t": "\t", "r": ""}.get(m[1], m[1]), field[1:-1])
+
+
+def _label(field: str, classes: list[str] | None) -> str | None:
+    if field == "?":
+        return None
+    label = _unquoted(field)
+    if classes is None or label in classes:
+        return label
+    # The archives' own readers ignore letter case, and some of their files rely on that.
+    if len(alike := [name for name in classes if name.casefold() == label.casefold()]) == 1:
+        return alike[0]
+    raise InputError(f"the class {brief(label)} is not declared{suggestion(label, classes)}")
+
+
+def _series(channels: list[str], length: int | None, earlier: Records) -> Values:
+    """The archives pad a short series with missing values, which are cut off."""
+    rows = [[_number(cell) for cell in channel.split(",")] for channel in channels]
+    if earlier and len(rows) != len(earlier[0][0]):
+        raise InputError(f"it has {counted(len(rows), 'channel')}, not {len(earlier[0][0])}")
+    length = length or len(rows[0])
+    for number, row in enumerate(rows, 1):
+        if len(row) != length:
+            raise InputError(f"channel {number} has {counted(len(row), 'value')}, not {length}")
+    series = np.array(rows)
+    series = series[:, : np.flatnonzero(~np.isnan(series).all(axis=0)).max(initial=0) + 1]
+    if not np.isfinite(series).all():
+        channel, time = np.argwhere(~np.isfinite(series))[0] + 1
+        raise InputError(f"value {time} of channel {channel} is missing or infinite: fill it in")
+    return series
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        if cell.strip() == "?":
+            return math.nan
+        raise InputError(f"{brief(cell)} is not a number") from None
