@@ -1,33 +1,23 @@
 """Racing CEGARBoxCPP on formulas of K. Both sides start from text, so both parse."""
 
-import re
 import subprocess
 import tarfile
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.harness import agree, duration, isolated, ratio
-from logic import TOP, Formula, Iff, Implies, Undecided, is_satisfiable, parse
+from logic import TOP, Formula, Undecided, is_satisfiable, parse
 from logic.formats.formula_files import parse_formulas
-from logic.printer import ASCII, write
+from logic.formats.other_provers import to_cegarbox
 
 SECONDS = 5.0
 HEADER = (
     *("formulas", "we solve", "the peer solves"),
     *("our time on those both solve", "the peer's", "ratio", "our peak", "the peer's peak"),
-)
-
-# The peer numbers its relations, so InToHyLo's r1 is written 1. Its letters are ours.
-_NOTATION = replace(
-    ASCII,
-    false_and_true=("$false", "$true"),
-    symbols={**ASCII.symbols, Implies: " => ", Iff: " <=> "},
-    name=lambda name: re.sub(r"^r(?=\d+$)", "", name),
 )
 
 
@@ -124,9 +114,9 @@ def _ask_ourselves(text: str) -> Answer:
 
 def _ask_peer(peer: Path, f: Formula) -> Answer:
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "formula")).write_text(write(f, _NOTATION) + "\n")
+        (path := Path(folder, "formula")).write_text(to_cegarbox(f))
         start, megabytes = time.perf_counter(), 0.0
-        command = [peer.resolve(), "-f", path]
+        command = [str(peer.resolve()), "-f", str(path)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             while time.perf_counter() - start < SECONDS:
                 with suppress(subprocess.TimeoutExpired):

@@ -1,10 +1,15 @@
 """The time that a call has left."""
 
+import gc
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from numbers import Real
 from time import monotonic
 
 from logic.errors import InputError, Undecided, WrongTypeError, brief
+
+_NEVER = 2**30
 
 
 class Deadline:
@@ -20,6 +25,20 @@ class Deadline:
         """Raise ``Undecided`` if the time is up."""
         if monotonic() > self._end:
             raise Undecided(f"no answer within the timeout of {self._seconds:g} s")
+
+
+@contextmanager
+def without_full_collections() -> Iterator[None]:
+    """Put off the garbage collector's longest pauses, which no deadline can cut short."""
+    young, middle, old = gc.get_threshold()
+    if old == _NEVER:  # another thread is in here, and will restore the setting
+        yield
+        return
+    try:
+        gc.set_threshold(young, middle, _NEVER)
+        yield
+    finally:
+        gc.set_threshold(young, middle, old)
 
 
 def _seconds(timeout: object) -> float:

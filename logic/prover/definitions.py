@@ -36,7 +36,7 @@ class Definitions:
         if node in graph.conjuncts:
             self._define_junction(literal)
         elif -literal in graph.boxes:  # a diamond implies <>true
-            self.known[literal] = [(node, -graph.box(graph.boxes[node][0], FALSE))], ()
+            self.known[literal] = ((node, -graph.box(graph.boxes[node][0], FALSE)),), ()
         else:
             self.known[literal] = (), ()
         return self.known[literal]
@@ -83,11 +83,13 @@ class Definitions:
                 forced.append(part)
             elif depths[abs(part)]:
                 choices.append(self._choice(options))
-        self._forced[literal], self._choices[literal] = forced, choices
-        self.known[literal] = clauses, [x for x in operands if abs(x) not in graph.letters]
+        # Tuples of numbers are no work for the garbage collector, whose pauses ignore the deadline.
+        self._forced[literal], self._choices[literal] = tuple(forced), tuple(choices)
+        compound = [operand for operand in operands if abs(operand) not in graph.letters]
+        self.known[literal] = tuple(clauses), tuple(compound)
 
-    def _choice(self, options: list[int]) -> list[int]:
+    def _choice(self, options: list[int]) -> tuple[int, ...]:
         """The options from cheap to dear: a diamond costs a successor, so it comes last."""
         boxes, depths = self._graph.boxes, self._graph.depths
         self._propositional.update([option for option in options if not depths[abs(option)]])
-        return sorted(options, key=lambda option: (-option in boxes, depths[abs(option)]))
+        return tuple(sorted(options, key=lambda option: (-option in boxes, depths[abs(option)])))

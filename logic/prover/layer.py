@@ -12,6 +12,10 @@ LEMMAS_BEFORE_VALUATIONS = 16
 # How many requests are left as they are: at first, and after each padded one that failed.
 UNPADDED_AT_FIRST = 2
 UNPADDED_AFTER_FAILURE = 8
+MAX_PADDING = 256
+# A solver with more variables than this is restarted, if so many requests in a row were new to it.
+CROWDED = 1000
+NEW_REQUESTS_BEFORE_RESTART = 100
 
 
 class Layer:
@@ -23,6 +27,7 @@ class Layer:
         self.last_failure: dict[int, int] = {}
         """For each diamond that has failed, the number of the lemma that it last caused."""
         self._lemmas = 0
+        self._new_requests = 0
         self._unpadded = UNPADDED_AT_FIRST
 
     def learn(self, diamond: int, core: list[int]) -> None:
@@ -39,6 +44,18 @@ class Layer:
         if self._lemmas >= LEMMAS_BEFORE_VALUATIONS and self._lemmas.bit_count() == 1:
             self._valuations.extend(self._lemmas)
 
+    def make_room(self, request: list[int]) -> None:
+        """Drop the variables that unrelated requests have left behind, as they slow every call.
+
+        Otherwise a world with n different diamonds would take quadratic time.
+        """
+        level = self.level
+        if level.codes.variables > CROWDED and not self._lemmas:
+            self._new_requests = 0 if level.encoded.issuperset(request) else self._new_requests + 1
+            if self._new_requests >= NEW_REQUESTS_BEFORE_RESTART:
+                self._new_requests = 0
+                level.restart()
+
     def padding(self, request: list[int]) -> list[int]:
         """What the last world satisfied beyond this request, if that is worth trying to keep.
 
@@ -46,7 +63,7 @@ class Layer:
         world for their union replaces exponentially many.
         """
         self._unpadded -= 1
-        if self._unpadded >= 0:
+        if self._unpadded >= 0 or len(self.pool.last_request) > len(request) + MAX_PADDING:
             return []
         decided = set(map(abs, request))
         return [literal for literal in self.pool.last_request if abs(literal) not in decided]

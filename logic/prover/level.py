@@ -45,6 +45,12 @@ class Level:
         self._definitions = definitions
         self._hard_calls = 0
 
+    def restart(self) -> None:
+        """Forget everything. No request may be in progress."""
+        old, self.solver = self.solver, Solver()
+        old.close()
+        self.codes, self.encoded = Codes(), set()
+
     def encode(self, request: list[int]) -> list[int]:
         """The codes of some literals, after giving the solver the definitions that it lacks."""
         code, encoded = self.codes.__getitem__, self.encoded

@@ -3,14 +3,23 @@
 Every call builds its own graph and solvers and frees them, so calls share nothing.
 """
 
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import TypeVar
+
 from logic.formula import Formula, Iff, check_formula
 from logic.model import KripkeModel
 from logic.prover import unfolding
 from logic.prover.conversion import convert
-from logic.prover.deadline import Deadline
+from logic.prover.deadline import Deadline, without_full_collections
 from logic.prover.graph import Graph
 from logic.prover.search import search
 from logic.prover.shrinking import shrink
+
+T = TypeVar("T")
+
+# From about this size on, a full garbage collection can take tenths of a second.
+_HUGE = 50_000
 
 
 def is_valid(f: Formula, *, timeout: float | None = None) -> bool:
@@ -22,7 +31,7 @@ def is_valid(f: Formula, *, timeout: float | None = None) -> bool:
     >>> is_valid(parse("[](p -> q) -> []p -> []q")), is_valid(parse("[]p -> p"))
     (True, False)
     """
-    return not _can_be(False, f, Deadline(timeout))
+    return _ask(search, f, -1, timeout) is None
 
 
 def is_satisfiable(f: Formula, *, timeout: float | None = None) -> bool:
@@ -32,7 +41,7 @@ def is_satisfiable(f: Formula, *, timeout: float | None = None) -> bool:
     >>> is_satisfiable(parse("<>p & []~p")), is_satisfiable(parse("<R>p & []~p"))
     (False, True)
     """
-    return _can_be(True, f, Deadline(timeout))
+    return _ask(search, f, 1, timeout) is not None
 
 
 def equivalent(f: Formula, g: Formula, *, timeout: float | None = None) -> bool:
@@ -54,7 +63,7 @@ def find_model(f: Formula, *, timeout: float | None = None) -> KripkeModel | Non
     >>> find_model(parse("~p & <>(p & []false)"))
     KripkeModel({'w0': [], 'w1': ['p']}, [('w0', 'w1')], 'w0')
     """
-    return _model_making(True, f, Deadline(timeout))
+    return _ask(_model, f, 1, timeout)
 
 
 def countermodel(f: Formula, *, timeout: float | None = None) -> KripkeModel | None:
@@ -66,22 +75,19 @@ def countermodel(f: Formula, *, timeout: float | None = None) -> KripkeModel | N
     >>> countermodel(parse("[]p -> p"))
     KripkeModel({'w0': []}, [], 'w0')
     """
-    return _model_making(False, f, Deadline(timeout))
+    return _ask(_model, f, -1, timeout)
 
 
-def _goal(value: bool, f: Formula, deadline: Deadline) -> tuple[Graph, int]:
-    graph = Graph()
-    literal = convert(graph, check_formula(f), deadline)
-    return graph, literal if value else -literal
+def _ask(
+    question: Callable[[Graph, int, Deadline], T], f: Formula, sign: int, timeout: float | None
+) -> T:
+    """The answer for a formula, or with the sign -1 for its negation."""
+    graph, deadline = Graph(), Deadline(timeout)
+    with without_full_collections() if check_formula(f)._size > _HUGE else nullcontext():
+        return question(graph, sign * convert(graph, f, deadline), deadline)
 
 
-def _can_be(value: bool, f: Formula, deadline: Deadline) -> bool:
-    graph, goal = _goal(value, f, deadline)
-    return search(graph, goal, deadline) is not None
-
-
-def _model_making(value: bool, f: Formula, deadline: Deadline) -> KripkeModel | None:
-    graph, goal = _goal(value, f, deadline)
+def _model(graph: Graph, goal: int, deadline: Deadline) -> KripkeModel | None:
     world = search(graph, goal, deadline, unfolding.MAX_MODEL_WORLDS)
     if world is None:
         return None

@@ -68,11 +68,16 @@ class _Search:
                     return result
                 outcome = result
             else:
-                depth, outcome = len(stack), None
-                if depth < OWN_LAYERS and (padding := self.layers[depth].padding(request)):
-                    stack.append(self._visit_padded(depth, request, padding))
-                else:
-                    stack.append(self._visit(depth, request))
+                stack.append(self._start(len(stack), request))
+                outcome = None
+
+    def _start(self, depth: int, request: list[int]) -> Visit:
+        if depth < OWN_LAYERS:
+            layer = self.layers[depth]
+            layer.make_room(request)
+            if padding := layer.padding(request):
+                return self._visit_padded(depth, request, padding)
+        return self._visit(depth, request)
 
     def _layer(self, depth: int) -> Layer:
         if depth > OWN_LAYERS:
