@@ -21,7 +21,6 @@ from logic.simplification import simplify
 from trees.construction.basic import in_basic_connectives
 from trees.decisions import is_literal
 
-MERGE = True
 _MANY = 1e100
 
 
@@ -56,14 +55,14 @@ class Planner:
             else:
                 new[g] = with_operands(g, map(new.__getitem__, operands(g)))
             if isinstance(g, And) and g in whole:
-                new[g] = self._arranged(new[g])
+                new[g] = self._arranged(self._merged(_conjuncts(new[g])))
         return new[f]
 
     def profile(self, f: Formula) -> Profile:
         """The profile, as if nothing were known of the model."""
         for g in subformulas_outside(f, self._profiles):
-            passes, failures, *rest = self._profile(g)
-            self._profiles[g] = Profile(min(passes, _MANY), min(failures, _MANY), *map(bool, rest))
+            passes, failures, positive, linear = self._profile(g)
+            self._profiles[g] = Profile(min(passes, _MANY), min(failures, _MANY), positive, linear)
         return self._profiles[f]
 
     def _profile(self, f: Formula) -> Profile:
@@ -85,9 +84,9 @@ class Planner:
     def _cost(self, f: Formula) -> tuple[float, float]:
         return self.profile(f)[:2]
 
-    def _arranged(self, f: Formula) -> Formula:
+    def _arranged(self, members: list[Formula]) -> Formula:
         """A conjunction grouped to the right, cheapest member first."""
-        *guards, last = sorted(self._merged(_conjuncts(f)), key=self._cost)
+        *guards, last = sorted(members, key=self._cost)
         for guard in reversed(guards):
             last = guard & last
         return last
@@ -103,11 +102,9 @@ class Planner:
                 case _:
                     kept.append(member)
         for relation, group in bodies.items():
-            *guards, last = sorted(_conjuncts(conjunction(map(negate, group))), key=self._cost)
-            for guard in reversed(guards):
-                last = guard & last
-            if MERGE and self.profile(last).linear:
-                group = [negate(last)]
+            merged = self._arranged(_conjuncts(conjunction(map(negate, group))))
+            if self.profile(merged).linear:
+                group = [negate(merged)]
             kept += (~Diamond(body, relation) for body in group)
         return kept
 
