@@ -96,7 +96,7 @@ def agree(ours: object, theirs: object, what: str) -> None:
 
 def duration(seconds: float) -> str:
     """A time in a unit that suits it."""
-    return f"{seconds:,.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return f"{seconds:,.2f} s" if seconds >= 0.999 else f"{seconds * 1000:.3g} ms"
 
 
 def ratio(theirs: float, ours: float) -> str:
