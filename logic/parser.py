@@ -6,9 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
-from logic.dialects.latex import is_latex, latex_tokens
-from logic.dialects.sole import is_sole, sole_tokens
-from logic.dialects.tokens import STRING, Token, Unreadable, as_written
+from logic.dialects.tokens import OPEN_STRING, STRING, Token, Unreadable, as_written
 from logic.errors import InputError, ParseError, WrongTypeError, brief, printable
 from logic.formula import BOTTOM, TOP, And, Atom, Box, Diamond, Formula, Iff, Implies, Not, Or
 from logic.printer import BINDING, GROUPS_LEFT
@@ -48,10 +46,11 @@ VOCABULARY: Mapping[str, Meaning] = {
 
 _WORD = r"""[^\s!-/:-@\[-^`{-~⊤⊥¬∧∨→↔◇◊□⟨⟩]+"""
 _RELATION = rf"\s*+(?:(?:{_WORD}|{STRING})\s*+)?"
-_TOKEN = re.compile(rf"[()]|{_WORD}|<->|->|<{_RELATION}>|\[{_RELATION}\]|⟨{_RELATION}⟩|{STRING}|\S")
+_TOKEN = re.compile(
+    rf"[()]|{_WORD}|<->|->|<{_RELATION}>|\[{_RELATION}\]|⟨{_RELATION}⟩|{STRING}?|\S"
+)
 
 _HINTS = {
-    '"': "this quoted name is never closed",
     "!": "negation is written ~",
     "-": "implication is written -> and negation ~",
     "=": 'implication is written ->, and a letter such as "x = 1" goes in double quotes',
@@ -87,6 +86,10 @@ def parse_any(text: str, *, line: int | None = None) -> Formula:
     try:
         return parse_with(VOCABULARY, text, line=line)
     except ParseError:
+        # Their patterns take long to compile, so they are loaded on first use.
+        from logic.dialects.latex import is_latex, latex_tokens
+        from logic.dialects.sole import is_sole, sole_tokens
+
         dialect = latex_tokens if is_latex(text) else sole_tokens if is_sole(text) else None
         if dialect is None:
             raise
@@ -186,6 +189,8 @@ def _meaning(token: str) -> Meaning:
 def _name(token: str) -> str:
     if token.isidentifier():
         return token
+    if re.fullmatch(OPEN_STRING, token):
+        raise InputError("this quoted name is never closed")
     if len(token) == 1 and not token.isalnum():
         raise InputError(_HINTS.get(token, f"unexpected character {brief(token)}"))
     if not token.startswith('"'):

@@ -20,7 +20,7 @@ _TOKEN = re.compile(
           | (?P<member> ∈ ) \s*+ (?P<range> [\[(] {_NUMBER} ,\s*+ {_NUMBER} [\])] ) )
     | (?P<modality> ⟨ [^⟨⟩"\n]*+ ⟩ | \[ [^\[\]"¬∧∨→◊□&|~\n]*+ \] )
     | (?P<integer> -?+\d++(?![\w.]) )
-    | <-> | -> | [<⟨\[] \s*+ (?:{_WORD}|{STRING})?+ \s*+ [>⟩\]] | {STRING} | {_WORD} | \S
+    | <-> | -> | [<⟨\[] \s*+ (?:{_WORD}|{STRING})?+ \s*+ [>⟩\]] | {STRING}? | {_WORD} | \S
     """,
     re.VERBOSE,
 )

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from logic.errors import brief
 
 INFIXES = frozenset(["&", "|", "->", "<->", "∧", "∨", "→", "↔"])
-STRING = r'"(?:[^"\\\n]|\\.)*+"'
+# An unclosed name is a token too, or else each quote in it would start another scan to its end.
+OPEN_STRING = r'"(?:[^"\\\n]|\\.)*+'
+STRING = OPEN_STRING + '"'
 
 
 class Token(NamedTuple):

@@ -1,7 +1,10 @@
 """Boxes and curves. A point is a complex number, with x to the right and y downwards."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
+
+_MOST_POINTS = 400
 
 
 class Frame(NamedTuple):
@@ -47,10 +50,10 @@ class Curve(NamedTuple):
             3 * s * self.second + t * self.end
         )
 
-    def points(self, step: float) -> list[complex]:
-        """Points along the curve, about ``step`` apart."""
-        count = int(sum(abs(b - a) for a, b in pairwise(self)) / step) + 1
-        return [self.at(i / count) for i in range(count + 1)]
+    def points(self, step: float) -> Iterator[complex]:
+        """Points along the curve, about ``step`` apart, or further on a very long one."""
+        count = min(int(sum(abs(b - a) for a, b in pairwise(self)) / step) + 1, _MOST_POINTS)
+        return (self.at(i / count) for i in range(count + 1))
 
     @property
     def is_straight(self) -> bool:

@@ -5,7 +5,6 @@ import math
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations, pairwise
-from statistics import fmean
 from typing import TypeAlias
 
 import numpy as np
@@ -16,7 +15,7 @@ from logic.drawing.scene import Scene, frame_of
 from logic.limits import check_limit
 
 MAX_PLACED_WORLDS, MAX_PLACED_EDGES = 200, 1_000
-_GAP, _LARGEST_RING = 46, 8
+_GAP, _LARGEST_RING, _FEW_EDGES = 46, 8, 30
 
 Neighbours: TypeAlias = Sequence[Sequence[int]]
 
@@ -40,6 +39,9 @@ def _layouts(diagram: Diagram) -> Iterator[Sequence[complex]]:
             successors[edge.target] += [edge.source] * (edge.heads == 2)
             neighbours[edge.source].append(edge.target)
             neighbours[edge.target].append(edge.source)
+    if len(diagram.edges) > 2 * len(diagram.nodes) + _FEW_EDGES:  # far too many for columns
+        yield _spread(diagram, _least_stress(neighbours))
+        return
     depth, children = _spanning_forest(successors)
     yield _in_columns(diagram, depth, _tidy_rows(depth, children))
     if 2 * sum(map(len, children)) < sum(map(len, neighbours)):
@@ -52,7 +54,7 @@ def _layouts(diagram: Diagram) -> Iterator[Sequence[complex]]:
 
 def _route(diagram: Diagram, centres: Sequence[complex]) -> tuple[float, Scene]:
     frames = list(map(frame_of, diagram.nodes, centres))
-    canvas, edges = Canvas(frames), diagram.edges
+    canvas, edges = Canvas(frames, diagram.edges), diagram.edges
     pairs = Counter(frozenset((edge.source, edge.target)) for edge in edges)
 
     def urgency(edge: Edge) -> tuple[bool, float]:
@@ -121,7 +123,9 @@ def _barycentric_rows(layers: Sequence[int], neighbours: Neighbours) -> list[flo
         columns[layer].append(node)
     rows = [0.0] * len(layers)
     for column in (columns + columns[::-1]) * 3:
-        column.sort(key=lambda node: fmean([rows[other] for other in neighbours[node]] or [0]))
+        column.sort(
+            key=lambda node: sum(rows[n] for n in neighbours[node]) / (len(neighbours[node]) or 1)
+        )
         for row, node in enumerate(column):
             rows[node] = 1.2 * (row - (len(column) - 1) / 2)
     return rows

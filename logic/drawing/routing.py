@@ -1,7 +1,7 @@
 """Edges and labels between nodes that have their places.
 
 Each takes the cheapest of a few candidates on a grid, whose cells cost more where something has
-been drawn. This is greedy, and linear in the length of the lines.
+been drawn. This is greedy, and about linear in the number of lines.
 """
 
 import cmath
@@ -14,7 +14,7 @@ from logic.drawing.diagram import FONT, LINE, Edge
 from logic.drawing.geometry import Curve, Frame, beside, connecting, steered, straight, unit
 from logic.drawing.words import Words, width
 
-_CELL = 4
+_CELL, _LONG_LINES = 4, 12_000
 _ON_NODE, _ON_LABEL, _ON_LINE = 40, 30, 4
 _BENDS = (16, 28, 42, 60, 85, 120, 170, 240, 340)
 _SHAPES = (
@@ -31,7 +31,10 @@ _DIRECTIONS = [cmath.rect(1, math.pi * (i / 4 - 0.5)) for i in (0, 4, 2, 6, 1, 7
 class Canvas:
     """What has been drawn so far. ``clutter`` adds up what each choice had to cross."""
 
-    def __init__(self, frames: Sequence[Frame]) -> None:
+    def __init__(self, frames: Sequence[Frame], edges: Iterable[Edge]) -> None:
+        # With many or long lines to route, each gets fewer candidates.
+        chords = (frames[e.source or 0].centre - frames[e.target].centre for e in edges)
+        self._hasty = sum(map(abs, chords)) > _LONG_LINES
         self.clutter = 0.0
         self._frames = frames
         self._cost: Counter[tuple[int, int]] = Counter()
@@ -47,14 +50,14 @@ class Canvas:
         elif edge.source == edge.target:
             candidates = _loops(target)
         else:
-            candidates = _arcs(source, target, bent)
+            candidates = _arcs(source, target, bent, self._hasty)
         least, detour, best = math.inf, 0.0, connecting(source, target)
         for handicap, curve in candidates:
-            if (
-                handicap < least
-                and (cost := handicap + self._crossing(curve, source, target)) < least
-            ):
+            cost = handicap + self._crossing(curve, source, target, enough=least - handicap)
+            if cost < least:
                 least, detour, best = cost, handicap, curve
+            if not least:
+                break
         # Over a whole picture, many bends read worse than a few straight lines that cross.
         self.clutter += least + 4 * detour
         return self.add_curve(best)
@@ -89,14 +92,16 @@ class Canvas:
     def _cover(self, cells: Iterable[tuple[int, int]], cost: int) -> None:
         self._cost.update(dict.fromkeys(cells, cost))
 
-    def _crossing(self, curve: Curve, source: Frame, target: Frame) -> float:
-        total, cost_of = 0, self._cost.get
+    def _crossing(self, curve: Curve, source: Frame, target: Frame, enough: float) -> float:
+        """The cost of the cells under a curve, but no more of it than is ``enough`` to lose."""
+        total = 0
         for point in curve.points(_CELL):
-            if cost := cost_of(_cell(point)):
-                at_an_end = (
-                    cost >= _ON_NODE and min(f.distance(point) for f in (source, target)) < 9
-                )
-                total += cost - _ON_NODE * at_an_end
+            if total >= enough:
+                break
+            cost = self._cost.get(_cell(point), 0)
+            if cost >= _ON_NODE and min(source.distance(point), target.distance(point)) < 9:
+                cost -= _ON_NODE
+            total += cost
         return total
 
 
@@ -105,17 +110,17 @@ def label_size(words: Words) -> complex:
     return complex(width(words.plain, FONT) + 2, LINE)
 
 
-def _arcs(source: Frame, target: Frame, bent: bool) -> Iterator[tuple[float, Curve]]:
+def _arcs(source: Frame, target: Frame, bent: bool, hasty: bool) -> Iterator[tuple[float, Curve]]:
     if not bent:
         yield 0, connecting(source, target)
     chord = target.centre - source.centre
-    for bend in takewhile(lambda bend: bend < abs(chord), _BENDS):
-        for side, (oddity, first, second) in product(
-            (-1j, 1j), _SHAPES[: 1 if bend < 30 else None]
-        ):
+    stretch = unit(chord) * max(abs(chord) / 800, 1)  # a very long arc needs wider bends
+    for bend in takewhile(lambda bend: bend < abs(chord), _BENDS[:: 3 if hasty else 1]):
+        shapes = _SHAPES[:1] if hasty or bend < 30 else _SHAPES
+        for side, (oddity, first, second) in product((-1j, 1j), shapes):
             # A control point is so far along the chord, and so far out in units of the bend.
             controls = (
-                source.centre + along * chord + out * bend * side * unit(chord)
+                source.centre + along * chord + out * bend * side * stretch
                 for along, out in (first, second)
             )
             handicap = 6 + bend / 5 + (side == 1j) + oddity

@@ -113,6 +113,12 @@ def test_deep_nesting_is_read(opening, closing):
     assert parse(opening * 5_000 + "p" + closing * 5_000).size > 5_000
 
 
+@pytest.mark.parametrize("start", ["", "∧", r"\Box "])
+def test_endless_unclosed_quotes_are_scanned_once(start):
+    with pytest.raises(ParseError):  # a scan for each quote would take minutes
+        parse(start + '"\\' * 200_000)
+
+
 PIECES = r"""\Box \langle \rangle \mathit \text{ \texttt{[U+D800]} \left \ \to
     { } [ ] ( ) _ ' $ % . , " p 1 ∧ ¬ ⟨ ⟩ ≥ < > = ∈ - \overline \alpha true"""
 

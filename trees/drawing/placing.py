@@ -27,7 +27,8 @@ def place_tree(diagram: Diagram) -> Scene:
         if not edge.heads:
             below[edge.source].append(edge)
     frames = list(map(frame_of, diagram.nodes, _centres(diagram, below)))
-    canvas = Canvas(frames)
+    back_edges = [edge for edge in diagram.edges if edge.heads]
+    canvas = Canvas(frames, back_edges)
     curves: dict[Edge, Curve] = {}
     labels: dict[Edge, Frame] = {}
     for edge in diagram.edges:
@@ -35,7 +36,6 @@ def place_tree(diagram: Diagram) -> Scene:
             curves[edge] = canvas.add_curve(connecting(frames[edge.source], frames[edge.target]))
             labels[edge] = canvas.add_label(_label(edge, frames[edge.source], frames[edge.target]))
     # Back-edges nest, so the short ones go first and the long ones around them.
-    back_edges = [edge for edge in diagram.edges if edge.heads]
     back_edges.sort(key=lambda e: abs(frames[e.source or 0].centre - frames[e.target].centre))
     curves |= {edge: canvas.route(edge, bent=True) for edge in back_edges}
     edges = diagram.edges
