@@ -116,7 +116,7 @@ def encode(labels: Any, count: int, classes: dict[Hashable, int]) -> Indices:
     # As objects, the labels 1 and "a" in one list do not both become text.
     array = np.asarray(labels, dtype=object if isinstance(labels, list | tuple) else None)
     if array.shape not in ((count,), (count, 1)):
-        raise InputError(f"{count} points need {count} labels, not the shape {array.shape}")
+        raise InputError(f"expected one label for each row, {count} in all, not {array.shape}")
     values = array.ravel().tolist()
     try:
         distinct = dict.fromkeys(values)

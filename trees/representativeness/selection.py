@@ -16,6 +16,7 @@ from trees.representativeness.inputs import FULL, Indices, as_points, choose, la
 from trees.representativeness.passage import Passage
 
 _BISECTIONS = 4
+_BISECTED_UP_TO = 50_000  # rows; beyond, a greedy cover sees too few of the balls to gain much
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +105,7 @@ def _for_size(search: Centres, size: int, count: int) -> Indices:
     best = completed(search.middles())
     least = search.coverage(best).epsilon
     low, high = least / 2, least  # no subset of this size is below half the traversal's ε
-    for _ in range(_BISECTIONS if least else 0):
+    for _ in range(_BISECTIONS if least and count <= _BISECTED_UP_TO else 0):
         radius = (low + 2 * high) / 3
         if len(rows := search.greedy_cover(radius)) > size:
             low = radius

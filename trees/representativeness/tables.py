@@ -9,6 +9,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -30,8 +31,8 @@ from trees.representativeness.threshold_tree import Label
 
 _DELIMITERS = "\t;,|"
 _LINE = re.compile(r".*\n|.+")
-_HEADER_WITHIN = 200
-_ROWS_AT_ONCE = 2_000
+_HEADER_ROWS, _HEADER_CHARACTERS = 200, 100_000  # how far down the header may start
+_CELLS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,8 @@ class Table:
         """The table with the columns that ``owner`` has, in that order and spelling."""
         positions = {name_key(name): position for position, name in enumerate(self.columns)}
         wanted = [name_key(name) for name in columns]
-        extra = [name for name in self.columns if name_key(name) not in wanted]
+        spare = positions.keys() - set(wanted)
+        extra = [name for name in self.columns if name_key(name) in spare]
         for name, key in zip(columns, wanted, strict=True):
             if key not in positions:
                 hint = suggestion(name, extra)
@@ -137,16 +139,13 @@ def _layout(text: str, label: str | None, ignore: Collection[str]) -> _Layout:
 
 def _header(text: str, label: str | None) -> tuple[str, int, list[str]]:
     """The delimiter, and the number and the names of the header row."""
-    rows = [
-        (delimiter, number, [tidy(cell) for cell in cells])
-        for delimiter in _DELIMITERS
-        # The start is enough, and under a wrong delimiter no cell in it can grow too long.
-        for number, cells in islice(
-            _records(text[: csv.field_size_limit()], delimiter), _HEADER_WITHIN
-        )
-    ]
+    start, rows = text[: text.find("\n", _HEADER_CHARACTERS) + 1 or None], []
+    for delimiter in _DELIMITERS:
+        with suppress(InputError):  # under a wrong delimiter, a wide row is one overlong cell
+            for number, cells in islice(_records(start, delimiter), _HEADER_ROWS):
+                rows.append((delimiter, number, [tidy(cell) for cell in cells]))
     if not rows:
-        raise InputError("is empty")
+        raise InputError("has no row of cells" if text.strip() else "is empty")
 
     def merit(row: tuple[str, int, list[str]]) -> tuple[int, int]:
         # A row of numbers with decimal commas has no such cells, however it is split.
@@ -180,7 +179,7 @@ def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
     nameless = [column for column, name in enumerate(names) if column and not name]
     blocks, labels, numbers = [], [], []
     known: dict[str, Label | None] = {}
-    while chunk := list(islice(records, _ROWS_AT_ONCE)):
+    while chunk := list(islice(records, 1 + _CELLS_AT_ONCE // len(names))):
         block = as_numbers([cells[c] for _, cells in chunk for c in features], mark)
         block = block.reshape(len(chunk), len(features))
         faulty = np.isnan(block).sum(axis=1).tolist()

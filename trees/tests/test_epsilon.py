@@ -89,7 +89,7 @@ def test_data_frames_are_matched_by_column_name():
         ([0, 1], [0, 0], "one row for each point"),
         (None, [0], "one row for each point"),
         ([[0, 1]], [0], "the full set has 2 columns, but the subset has 1"),
-        ([[0]], [0, 0], "1 points need 1 labels"),
+        ([[0]], [0, 0], "one label for each row, 1 in all"),
         ([[0], [1]], np.array([0, np.nan]), "the label in row 1 is missing"),
         ([[0]], [{}], "a string or a number"),
         ([[0]], ["0"], "both as a number and as text"),

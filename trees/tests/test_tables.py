@@ -69,6 +69,12 @@ def test_a_long_file_is_read_across_its_blocks(read):
     assert read(f"a;class\n{rows}0,5;1\n").points[:, 0].tolist() == [*range(30_000), 0.5]
 
 
+def test_a_header_may_be_longer_than_any_cell(read):
+    names = [f"gene{n}" for n in range(20_000)]
+    table = read("\t".join([*names, "class"]) + "\n" + "1\t" * 20_000 + "x\n")
+    assert table.aligned(names[::-1], "the full table").points.shape == (1, 20_000)
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
