@@ -54,10 +54,12 @@ def _centres(diagram: Diagram, below: dict[int | None, list[Edge]]) -> list[comp
             offsets[node] = offset = max((overlap + _GAP) / 2, _LEAST_OFFSET)
             first, second = (max(offset, offset / 2 + _label_width(e) + 5) for e in below[node])
             outlines[node] += [(-first, second), *_side_by_side(left, right, offset)]
-    # A level with long edges is higher, so that they do not lie flat.
+    # A level is higher where an edge would lie flat, or a long label run close under a node.
     depth, steps = [0] * len(diagram.nodes), defaultdict[int, float](lambda: _LEVEL)
     for node in sorted(offsets):
-        steps[depth[node]] = max(steps[depth[node]], min(offsets[node] / 3, 2.5 * _LEVEL))
+        wordy = any(_label_width(edge) > _LEVEL for edge in below[node])
+        needed = max(min(offsets[node] / 3, 2.5 * _LEVEL), 1.25 * _LEVEL * wordy)
+        steps[depth[node]] = max(steps[depth[node]], needed)
         for edge in below[node]:
             depth[edge.target] = depth[node] + 1
     centres = [0j] * len(diagram.nodes)
