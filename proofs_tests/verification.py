@@ -70,7 +70,8 @@ def verify(
     bounds = None
     if exhaustive:
         bounds = exhaustion.bounded(under_test.family, splits, letters, height)
-        chosen = _only(claims, lambda claim: claim.id in exhaustion.CLAIMS, "exhausted")
+        wanted = claims or exhaustion.CLAIMS
+        chosen = _only(wanted, lambda claim: claim.id in exhaustion.CLAIMS, "exhausted")
         runs = [_Run(claim, bounds.shards(claim)) for claim in chosen]
     elif tree is not None:
         tree = from_skeleton(skeleton_of(tree), under_test.family)

@@ -1,0 +1,97 @@
+import json
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+from logic import TOP, Atom, Diamond, substitute
+from proofs_tests import verify
+from proofs_tests.readings import READINGS
+from proofs_tests.shapes import patterns, shapes
+from proofs_tests.spines import Spine, back_patterns
+from trees import MODAL, paths
+from trees.construction import all_trees
+from trees.tree import skeleton_of
+
+
+def test_the_output_says_what_was_covered(mdt):
+    status, out, _ = mdt(
+        "verify", "--exhaustive", "--splits", 3, "--letters", "p", "--height", 5, "--json"
+    )
+    lemma, correctness = json.loads(out)["claims"]
+    assert (status, lemma["id"], correctness["id"]) == (0, "lemma-1", "correctness")
+    assert (correctness["evidence"], correctness["examples"]) == ("exhaustive", 1087)
+    assert correctness["covered"][0].endswith("1 + 6 + 48 + 1,032 = 1,087 trees")
+    assert f"up to height 5, in {lemma['examples'] - 1087} proofs" in lemma["covered"][1]
+    assert "provided" not in lemma["covered"][2]
+
+
+def test_back_patterns_are_those_of_the_paths_in_legal_trees():
+    only_p = replace(MODAL, decisions=lambda f: f.letters == {"p"})
+    found = {True: set(), False: set()}
+    for tree in map(skeleton_of, all_trees(5, "p", family=only_p)):
+        for start in (0, 1) if tree.depth[5] == 5 else ():
+            backs = [tree.back[node] - start for node in range(start, start + 4)]
+            found[start == 0].add(tuple(i if b < 0 else b for i, b in enumerate(backs)))
+    for from_root, expected in found.items():
+        assert set(back_patterns(4, MODAL, from_root=from_root)) == expected
+
+
+@pytest.mark.parametrize(("reading", "height"), [("standard", 5), ("without-condition-2", 4)])
+def test_the_symmetries_leave_out_no_formula(reading, height):
+    """Every shape of a height, with nothing left out, is an instance of one that gets proved."""
+    family = READINGS[reading].family
+    kinds = [(Atom(f"p{i}"), Diamond(TOP, f"R{i}")) for i in range(height)]
+
+    def siblings(left):
+        right = left._replace(lefts=(*left.lefts[:-1], False))
+        return left.formula(family), right.formula(family)
+
+    proved = [s for backs in patterns(height, family) for s in shapes(backs, family)]
+    instances = set()
+    for pair, decisions in product(map(siblings, proved), product(*kinds)):
+        chosen = {letter: f for (letter, _), f in zip(kinds, decisions, strict=True)}
+        # A mirror image has its last edges the other way round.
+        instances.add(frozenset(substitute(f, chosen) for f in pair))
+    for backs in back_patterns(height, family, from_root=False):
+        for decisions, lefts in product(product(*kinds), product([True, False], repeat=height - 1)):
+            assert frozenset(siblings(Spine(decisions, (*lefts, True), backs))) in instances
+
+
+def test_a_fault_that_only_tall_paths_show_is_found_by_the_shapes():
+    def table(decision, a, b, agree):
+        if b.modal_depth == 3:
+            return paths.conjunctive_form(decision, a, b)
+        return paths.table(decision, a, b, agree)
+
+    family = replace(MODAL, path_formula=table)
+    (result,) = verify("lemma-1", family=family, exhaustive=True, splits=2, height=4)
+    assert result.status == "refuted"
+    assert result.counterexample["tree"].height == 4
+    assert "up to height 3" in result.covered[1]
+
+
+def test_no_symmetry_is_assumed_of_other_rules():
+    def lopsided(path):
+        right_then_left = not path.goes_left(0) and path.goes_left(path.length - 1)
+        return path.length - 1 if right_then_left else 1
+
+    family = replace(MODAL, contributor=lopsided)
+    assert verify("lemma-1", family=family, exhaustive=True, splits=0, height=4).status == "refuted"
+    (result,) = verify("lemma-1", reading="no-back-edges", exhaustive=True, splits=0, height=3)
+    assert result.status == "confirmed"
+    assert "assuming no symmetry" in result.covered[1]
+    assert "not checked" in result.covered[2]
+
+
+@pytest.mark.parametrize(
+    ("claim", "reading", "nodes"),
+    [
+        ("correctness", "printed-class-formula", 5),
+        ("lemma-1", "always-conjunctive", 5),
+        ("lemma-1", "without-condition-5", 3),
+    ],
+)
+def test_wrong_readings_fall_to_the_smallest_tree(claim, reading, nodes):
+    (result,) = verify(claim, reading=reading, exhaustive=True)
+    assert len(result.counterexample["tree"].nodes) == nodes

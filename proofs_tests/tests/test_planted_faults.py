@@ -1,0 +1,143 @@
+"""Each claim fails when the code under it is wrong, and is not confirmed without an answer."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from logic import TOP, And, Diamond, KripkeModel, Undecided, checker, holds
+from proofs_tests import checks, verify
+from proofs_tests.claims import test_lemma_2 as lemma_2
+from proofs_tests.claims import test_propositional_completeness as propositional
+from proofs_tests.claims import test_representativeness as representativeness
+from trees import MODAL, ModalTree, paths
+
+LOGICAL = ["lemma-1", "correctness", "lemma-2", "weak-completeness", "propositional-completeness"]
+
+
+@pytest.fixture(autouse=True)
+def quick_shrinking(monkeypatch):
+    monkeypatch.setattr("hypothesis.internal.conjecture.engine.MAX_SHRINKS", 3)
+
+
+def refutation(claim, **options):
+    (result,) = verify(claim, seed=1, **options)
+    assert result.status == "refuted"
+    return result.reason
+
+
+@pytest.mark.parametrize("claim", LOGICAL)
+def test_a_checker_that_reads_and_as_or(claim, monkeypatch):
+    right = checker.truth_of
+
+    def wrong(model, f, truth):
+        if isinstance(f, And) and f.left is TOP:
+            return truth[f.left] | truth[f.right]
+        return right(model, f, truth)
+
+    monkeypatch.setattr(checker, "truth_of", wrong)
+    assert "the prover calls valid" in refutation(claim)
+
+
+@pytest.mark.parametrize("claim", LOGICAL)
+def test_a_prover_that_invents_countermodels(claim, monkeypatch):
+    monkeypatch.setattr(checks, "is_valid", lambda f, timeout: False)
+    monkeypatch.setattr(checks, "countermodel", lambda f, timeout: KripkeModel({0: []}, [], 0))
+    assert "countermodel satisfies the formula" in refutation(claim)
+
+
+@pytest.fixture
+def credulous_prover(monkeypatch):
+    monkeypatch.setattr(checks, "is_valid", lambda f, timeout: True)
+    monkeypatch.setattr(checks, "countermodel", lambda f, timeout: None)
+
+
+@pytest.mark.usefixtures("credulous_prover")
+def test_the_checker_alone_refutes_a_wrong_table():
+    assert "the prover calls valid" in refutation("lemma-1", reading="always-conjunctive")
+
+
+def test_the_prover_alone_refutes_a_wrong_table(monkeypatch):
+    monkeypatch.setattr(checks, "extension", lambda model, f: set(model.worlds))
+    assert "both true or both false" in refutation("lemma-1", reading="always-conjunctive")
+
+
+@pytest.mark.usefixtures("credulous_prover")
+def test_sympy_alone_refutes_a_wrong_propositional_tree(monkeypatch):
+    build = propositional.propositional_tree
+    monkeypatch.setattr(checks, "extension", lambda model, f: set(model.worlds))
+    monkeypatch.setattr(propositional, "propositional_tree", lambda f, family: build(~f))
+    assert "sympy" in refutation("propositional-completeness")
+
+
+@pytest.mark.parametrize("claim", LOGICAL)
+def test_a_fault_in_our_own_table(claim, monkeypatch):
+    monkeypatch.setattr(paths, "conjunctive_form", lambda decision, a, b: decision & (a | b))
+    assert "engine" not in refutation(claim)
+
+
+def test_a_run_that_always_goes_left(monkeypatch):
+    monkeypatch.setattr(ModalTree, "_evaluator", lambda _, flat: lambda _: np.ones(flat.size, bool))
+    assert "the run returns" in refutation("correctness")
+
+
+def test_a_run_that_evaluates_too_much(monkeypatch):
+    right = ModalTree.run
+
+    def wasteful(tree, model):
+        for node in tree.nodes:
+            holds(model, tree.path_formula(node))
+        return right(tree, model)
+
+    monkeypatch.setattr(ModalTree, "run", wasteful)
+    assert "evaluates" in refutation("efficiency")
+
+
+def test_a_table_that_doubles_its_formulas():
+    family = replace(MODAL, path_formula=lambda decision, a, b, agree: decision & (b & b))
+    assert "nodes" in refutation("efficiency", family=family)
+
+
+def test_a_table_outside_the_grammar():
+    family = replace(MODAL, path_formula=lambda decision, a, b, agree: Diamond(a | b))
+    assert "grammar" in refutation("efficiency", family=family)
+
+
+def test_a_witness_for_the_wrong_formula(monkeypatch):
+    build = lemma_2.witness_tree
+    monkeypatch.setattr(lemma_2, "witness_tree", lambda f, family: build(f & Diamond(TOP)))
+    assert "disagree" in refutation("lemma-2")
+
+
+@pytest.mark.parametrize(("holds_", "message"), [(True, "accuracy"), (False, "misses")])
+def test_a_certificate_that_always_says_the_same(monkeypatch, holds_, message):
+    right = representativeness.certify
+    monkeypatch.setattr(
+        representativeness, "certify", lambda *a, **k: replace(right(*a, **k), holds=holds_)
+    )
+    assert message in refutation("representativeness")
+
+
+@pytest.mark.parametrize("error", [Undecided("the time is up"), MemoryError(), KeyError(3)])
+@pytest.mark.parametrize(
+    "options", [{"examples": 30}, {"exhaustive": True, "splits": 2, "height": 0}]
+)
+def test_one_missing_answer_is_never_confirmed(monkeypatch, error, options):
+    calls = iter(range(10**6))
+
+    def is_valid(f, timeout):
+        if next(calls) == 20:
+            raise error
+        return True
+
+    monkeypatch.setattr(checks, "is_valid", is_valid)
+    (result,) = verify("lemma-1", seed=1, **options)
+    assert result.status == "undecided"
+    assert not any("up to 2 splits" in line for line in result.covered)
+
+
+def test_a_real_timeout_exits_3(monkeypatch, mdt):
+    monkeypatch.setattr(checks, "TIMEOUT", 1e-9)
+    status, out, _ = mdt("verify", "correctness", "--examples", 20)
+    assert status == 3
+    assert "timeout" in out

@@ -1,0 +1,268 @@
+import json
+import os
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import assume, example, given
+from hypothesis import strategies as st
+
+from logic import LogicError, parse
+from proofs_tests import Reading, nontrivial, prove, verify
+from proofs_tests.registry import as_claim, claim_ids
+from proofs_tests.strategies import formulas
+from proofs_tests.tests.helpers import drawn, outcome
+from trees import MODAL, Leaf, ModalTree, Split, save_tree
+
+
+def python(*arguments, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+
+def test_each_claim_is_stated_and_says_what_is_non_trivial():
+    claims = list(map(as_claim, claim_ids()))
+    assert [claim.source != "ours" for claim in claims] == [i < 7 for i in range(len(claims))]
+    assert all(claim.statement and claim.nontrivial for claim in claims)
+
+
+@pytest.mark.parametrize(("share", "status"), [(34, "confirmed"), (33, "undecided")])
+def test_a_third_must_be_non_trivial(share, status):
+    counter = iter(range(100))
+
+    @given(st.integers())
+    def conjecture(n):
+        nontrivial(next(counter) < share)
+
+    (result,) = verify(conjecture, examples=100)
+    assert (result.status, result.examples, result.nontrivial) == (status, 100, share)
+
+
+def test_conjectures_that_test_nothing_are_undecided():
+    @given(st.integers())
+    def rejects_everything(n):
+        assume(False)
+
+    @given(st.integers())
+    def forgets_to_assert(n):
+        return n > 0
+
+    @given(st.integers().map(lambda n: 1 // 0))
+    def has_a_broken_strategy(n):
+        pass
+
+    failures = iter([True])
+
+    @given(st.integers())
+    def fails_only_once(n):
+        assert not next(failures, False)
+
+    conjectures = rejects_everything, forgets_to_assert, has_a_broken_strategy, fails_only_once
+    result = verify(*conjectures, examples=10)
+    assert [claim.status for claim in result] == ["undecided"] * 4
+    assert not result
+
+
+def test_assertions_that_python_skips_confirm_nothing():
+    code = "from proofs_tests import verify; print(verify('lemma-1', examples=9).claims[0].reason)"
+    assert "python -O" in python("-B", "-O", "-c", code).stdout
+
+
+def test_a_refutation_outranks_a_doubt_and_explicit_examples_are_tried():
+    @example(n=123_456)
+    @given(st.integers(0, 9))
+    def small(n):
+        assert n < 10, "too large"
+
+    @given(st.integers())
+    def crashes(n):
+        raise KeyError(n)
+
+    result = verify(crashes, small)
+    assert (result.status, result["crashes"].status) == ("refuted", "undecided")
+    assert (result["small"].counterexample, result["small"].reason[:9]) == (
+        {"n": 123_456},
+        "too large",
+    )
+
+
+def test_examples_are_counted_and_shards_differ():
+    values = drawn(st.binary(min_size=8, max_size=8), 250)
+    assert len(values) == 250
+    assert len(set(values)) >= 245
+
+
+def test_examples_are_not_near_copies_of_each_other():
+    pairs = drawn(st.tuples(*[st.lists(st.binary(min_size=8), min_size=1)] * 2), 100)
+    assert len({first[0] for first, _ in pairs} | {second[0] for _, second in pairs}) > 160
+
+
+DRAW = """
+import sys
+from hypothesis import strategies as st
+from proofs_tests import verify
+from proofs_tests.tests.helpers import drawn, outcome
+for name in sys.argv[1:]:
+    __import__(name)
+print(drawn(st.integers(0, 10**6) | st.text(), 200))
+print(outcome(verify("correctness", reading="printed-class-formula", seed=5)))
+"""
+
+
+def test_a_seed_fixes_the_result_whatever_is_imported_and_no_file_is_left(module, tmp_path):
+    module("constants", f"NUMBERS = {list(range(1000, 1200))}")
+    plain = python("-B", "-c", DRAW, PYTHONHASHSEED="1")
+    other = python("-B", "-c", DRAW, "constants", PYTHONHASHSEED="2", CI="true")
+    assert "refuted" in plain.stdout
+    assert plain.stdout == other.stdout
+    assert os.listdir(tmp_path) == ["constants.py"]
+
+
+def test_the_printed_seed_repeats_the_run(mdt):
+    arguments = "verify", "lemma-1", "--examples", 30, "--json"
+    first = json.loads(mdt(*arguments)[1])
+    assert outcome(json.loads(mdt(*arguments, "--seed", first["seed"])[1])) == outcome(first)
+    assert outcome(json.loads(mdt(*arguments)[1]))["claims"] != outcome(first)["claims"]
+
+
+def test_loading_the_command_imports_nothing_slow():
+    code = "import sys, proofs_tests.command; print({'hypothesis', 'sympy'} & set(sys.modules))"
+    assert python("-c", code).stdout == "set()\n"
+
+
+def test_progress_then_one_line_for_each_claim_and_the_seed(mdt):
+    status, out, err = mdt(
+        "verify", "lemma-1", "efficiency", "lemma-1", "--examples=30", "--seed=4"
+    )
+    assert (status, err) == (0, "checking lemma-1\nchecking efficiency\n")
+    assert [line.split()[:3] for line in out.splitlines()] == [
+        ["lemma-1", "confirmed", "30"],
+        ["efficiency", "confirmed", "30"],
+        [],
+        ["seed", "4"],
+    ]
+
+
+def test_a_reading_and_a_conjecture_from_the_current_folder(mdt, module, tmp_path):
+    module(
+        "mine",
+        "from dataclasses import replace\nfrom hypothesis import given\n"
+        "from proofs_tests import Reading, strategies\nfrom trees import MODAL\n"
+        "flat = replace(MODAL, name='flat', path_formula=lambda d, a, b, agree: d & (a & b))\n"
+        "loose = Reading(name='loose', strict_margin=False)\nnumber = 3\n"
+        "@given(strategies.formulas())\ndef small(formula): assert formula.size < 2\n",
+    )
+    assert mdt("verify", "lemma-1", "--reading", "mine:flat")[0] == 1
+    assert mdt("verify", "representativeness", "--reading", "mine:loose")[0] == 1
+    assert "formula: ~p\n" in mdt("verify", "mine:small")[1]
+    assert "did you mean 'flat'" in mdt("verify", "--reading", "mine:falt")[2]
+    assert "a Family or a Reading, not 3" in mdt("verify", "--reading", "mine:number")[2]
+    assert os.listdir(tmp_path) == ["mine.py"]
+
+
+@pytest.fixture
+def tree_file(tmp_path):
+    again = Split("p", Leaf("a", name="twice"), Leaf("b", name="never"))
+    save_tree(ModalTree(Split("p", again, Leaf("b"))), tmp_path / "tree.json")
+    return tmp_path / "tree.json"
+
+
+def test_one_tree(mdt, tree_file):
+    status, out, _ = mdt("verify", "--tree", tree_file, "--json")
+    result = json.loads(out)
+    assert (status, result["unreachable_leaves"]) == (0, ["never"])
+    assert [claim["id"] for claim in result["claims"]][:3] == [
+        "efficiency",
+        "lemma-1",
+        "correctness",
+    ]
+    status, out, _ = mdt("verify", "--tree", tree_file, "--reading", "always-conjunctive")
+    assert status == 1
+    assert "lemma-1 is refuted" in out
+
+
+def test_a_lone_leaf_is_a_tree():
+    result = verify(tree=ModalTree(Leaf(1)))
+    assert (result.status, result.unreachable_leaves) == ("confirmed", ())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("lema-1", "did you mean 'lemma-1'"),
+        ("--reading unbalance", "did you mean 'unbalanced'"),
+        ("--reading no_such_module:x", "cannot be imported"),
+        ("--reading :x", "module:object"),
+        ("math:pi", "a function under @given"),
+        ("--examples 0", "at least 1"),
+        ("--seed -1", "at least 0"),
+        ("--jobs 0", "at least 1"),
+        ("--height 3", "exhaustive"),
+        ("--exhaustive --splits 99", "splits"),
+        ("--exhaustive lemma-2", "these can: lemma-1, correctness"),
+        ("--exhaustive --tree tree.json", "not both"),
+        ("--tree tree.json lemma-2", "these can: efficiency"),
+        ("--tree missing.json", "cannot be read"),
+        ("--report missing/page.html", "cannot be written"),
+    ],
+)
+def test_bad_input_exits_2(mdt, tree_file, monkeypatch, arguments, message):
+    monkeypatch.chdir(tree_file.parent)
+    status, out, err = mdt("verify", *arguments.split())
+    assert (status, out) == (2, "")
+    assert message in err
+
+
+def test_bad_arguments_in_python():
+    with pytest.raises(LogicError, match="not both"):
+        verify(family=MODAL, reading="unbalanced")
+    with pytest.raises(LogicError, match="expected a Family"):
+        Reading(name="x", family="modal")
+    with pytest.raises(LogicError, match="expected a formula"):
+        prove("p -> p")
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.links, self.text = [], [], ""
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_report_has_the_evidence_and_needs_no_other_file(mdt, tmp_path):
+    status, _, _ = mdt(
+        *("verify", "correctness", "weak-completeness", "efficiency", "--examples", 40),
+        *("--reading", "printed-class-formula", "--seed", 1, "--report", tmp_path / "page.html"),
+    )
+    page = Page(tmp_path / "page.html")
+    assert (status, page.tags.count("svg"), page.tags.count("section")) == (1, 2, 3)
+    assert all(link.startswith(("#", "data:")) for link in page.links)
+    for words in (
+        as_claim("correctness").statement,
+        "sampled",
+        "proved per example",
+        "vacuous impl",
+    ):
+        assert words in page.text
+
+
+def test_a_name_stays_text_in_the_report(tmp_path):
+    name = "</pre></svg><script>"
+
+    @given(formulas(letters=[name]))
+    def conjecture(formula):
+        """<script>"""
+        prove({name: formula >> parse("false")})
+
+    verify(conjecture).save_report(tmp_path / "page.html")
+    page = Page(tmp_path / "page.html")
+    assert "script" not in page.tags
+    assert name in page.text

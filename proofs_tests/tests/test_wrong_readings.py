@@ -1,0 +1,139 @@
+import json
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+from logic import KripkeModel, equivalent, holds, parse, simplify
+from proofs_tests import verify
+from proofs_tests.checks import LeftOpen, Refuted
+from proofs_tests.readings import READINGS
+from proofs_tests.witnesses import search_for_witness
+from trees import MODAL, PROPOSITIONAL, ModalTree, paths
+from trees.construction import all_trees
+from trees.decisions import is_existential
+from trees.representativeness import ThresholdTree
+
+NO_BACK_EDGES = READINGS["no-back-edges"].family
+
+
+@pytest.fixture(params=[1, 2])
+def refute(mdt, request):
+    def counterexample(claim, reading):
+        status, out, _ = mdt(
+            "verify", claim, "--reading", reading, "--seed", request.param, "--json"
+        )
+        (result,) = json.loads(out)["claims"]
+        assert (status, result["status"]) == (1, "refuted")
+        return result["counterexample"]
+
+    return counterexample
+
+
+def tree_and_model(found, reading):
+    tree = ModalTree.from_dict(found["tree"], family=READINGS[reading].family)
+    return tree, KripkeModel.from_dict(found["model"])
+
+
+def test_printed_class_formula(refute):
+    found = refute("correctness", "printed-class-formula")
+    tree, model = tree_and_model(found, "printed-class-formula")
+    assert (len(tree.nodes), len(model.worlds)) == (5, 1)
+    assert sum(holds(model, tree.class_formula(label)) for label in tree.classes) == 2
+
+
+def test_always_conjunctive(refute):
+    found = refute("lemma-1", "always-conjunctive")
+    tree, model = tree_and_model(found, "always-conjunctive")
+    assert (len(tree.nodes), len(model.worlds)) == (5, 1)
+    assert not holds(model, parse(found["formula"]))
+    assert not any(holds(model, tree.path_formula(leaf)) for leaf in tree.children("n1"))
+
+
+def test_no_back_edges(refute):
+    found = refute("lemma-2", "no-back-edges")
+    assert list(found) == ["formula"]
+    assert parse(found["formula"]).size <= 7
+
+
+@pytest.mark.parametrize(("reading", "points"), [("non-strict-margin", 2), ("unbalanced", 3)])
+def test_dropped_hypotheses(refute, reading, points):
+    found = refute("representativeness", reading)
+    tree = ThresholdTree.from_dict(found["tree"])
+    assert tree.accuracy(found["X"], found["y"]) != tree.accuracy(found["S"], found["t"])
+    assert len(found["X"]) == points
+
+
+@pytest.mark.parametrize("text", ["<>p & q", "[]p | ~q", "p & <>[]q", "<>p & <>p"])
+def test_a_failed_construction_is_no_refutation(text):
+    tree = search_for_witness(f := parse(text), NO_BACK_EDGES)
+    assert tree.family is NO_BACK_EDGES
+    assert equivalent(tree.path_formula("yes"), f)
+    assert equivalent(tree.path_formula("no"), ~f)
+
+
+@pytest.mark.parametrize("text", ["<>p & <>q", "p <-> q"])
+def test_the_search_says_how_far_it_went(text):
+    with pytest.raises(Refuted, match="no tree of height up to 4"):
+        search_for_witness(parse(text), NO_BACK_EDGES)
+
+
+@pytest.mark.parametrize("text", ["<><><><>p & q", "<>r & q", "<R>p & q"])
+def test_a_formula_beyond_the_search_refutes_nothing(text):
+    with pytest.raises(LeftOpen, match="too large"):
+        search_for_witness(parse(text), NO_BACK_EDGES)
+
+
+def test_the_search_finds_what_enumerating_trees_finds():
+    trees = all_trees(3, "p", family=NO_BACK_EDGES)
+    for f in {tree.path_formula(leaf): None for tree in trees for leaf in tree.leaves}:
+        if "true" not in str(small := simplify(f)) and "false" not in str(small):
+            assert equivalent(search_for_witness(small, NO_BACK_EDGES).path_formula("yes"), f)
+
+
+def test_other_constructions_that_fail_in_a_family_are_left_open():
+    result = verify("weak-completeness", reading="no-back-edges", examples=100, seed=1)
+    assert result.status == "undecided"
+    assert "another tree may serve" in result.claims[0].reason
+
+
+def test_propositional_trees_are_correct():
+    assert verify("lemma-1", "correctness", family=PROPOSITIONAL, examples=50, seed=1)
+
+
+CELLS = list(product([False, True], repeat=3))
+
+
+def with_table(conjunctive):
+    def table(decision, a, b, agree):
+        cell = is_existential(decision), agree, paths.implicative(b)
+        form = paths.conjunctive_form if conjunctive[cell] else paths.implicative_form
+        return form(decision, a, b)
+
+    return replace(MODAL, path_formula=table)
+
+
+def test_4_of_the_256_tables_satisfy_lemma_1():
+    """A table picks a row for each of: λ is <>true or not, agreement, B is implicative or not."""
+    tables = [dict(zip(CELLS, rows, strict=True)) for rows in product([False, True], repeat=8)]
+    good = [
+        table
+        for table in tables
+        if verify("lemma-1", family=with_table(table), exhaustive=True, splits=0, height=4)
+    ]
+    ours = {
+        (modal, agree, implicative): agree != implicative for modal, agree, implicative in CELLS
+    }
+    assert len(good) == 4
+    assert ours in good
+    # The others swap the two rows in one column or in both.
+    assert all(len({t[cell] == ours[cell] for cell in CELLS if cell[0] == column}) == 1
+               for t in good for column in (False, True))  # fmt: skip
+
+
+@pytest.mark.parametrize("condition", range(1, 6))
+def test_what_each_condition_is_needed_for(condition):
+    reading = f"without-condition-{condition}"
+    result = verify("efficiency", "lemma-1", "correctness", reading=reading, examples=60, seed=1)
+    broken = [claim.id for claim in result if claim.status != "confirmed"]
+    assert broken == (["lemma-1", "correctness"] if condition == 5 else [])
