@@ -18,6 +18,7 @@ from logic import KripkeModel, bisimulation_classes, load_model, minimize, save_
 from logic.model import flat_of
 
 _MOST_FOR_BISPY = 100_000
+_PHASE = re.compile(r"(?:reachability check|reduction): *([0-9.]+)")
 
 
 def run(options: Options) -> None:
@@ -26,7 +27,16 @@ def run(options: Options) -> None:
     minimize(chain(20_000))  # the cost of starting numba is in the benchmark model_scale
     inputs = _inputs(options, options.file("lts"))
     table(
-        ["input", "worlds", "classes", "BisPy", "ratio", "quotient", "mCRL2", "ratio"],
+        [
+            "input",
+            "worlds",
+            "`bisimulation_classes`",
+            "BisPy",
+            "ratio",
+            "`minimize`",
+            "mCRL2",
+            "ratio",
+        ],
         (_row(name, model, has_bispy, ltsconvert) for name, model in inputs),
     )
 
@@ -51,9 +61,11 @@ def _row(name: str, model: KripkeModel, has_bispy: bool, ltsconvert: Path | None
         agree(set(map(frozenset, classes.result)) == theirs.result, True, f"{name}: same classes")
         bispy = [duration(theirs.seconds), ratio(theirs.seconds, classes.seconds)]
     if ltsconvert:
-        size = _ltsconvert(ltsconvert, model)
+        size = _ltsconvert(ltsconvert, model, repeat=1 if worlds >= 10**5 else repeat)
         agree((len(least.result.worlds), len(least.result.edges)), size.result, name)
         mcrl2 = [duration(size.seconds), ratio(size.seconds, least.seconds)]
+        if size.seconds == 0:  # its clock counts whole milliseconds
+            mcrl2 = ["under 1 ms", ""]
     return [name, f"{worlds:,}", duration(classes.seconds), *bispy, duration(least.seconds), *mcrl2]
 
 
@@ -74,13 +86,16 @@ def _bispy(model: KripkeModel) -> Measured[set[frozenset[Hashable]]]:
     return Measured({frozenset(c) for c in found.result if c[0] < flat.size}, found.seconds)
 
 
-def _ltsconvert(binary: Path, model: KripkeModel) -> Measured[tuple[int, int]]:
+def _ltsconvert(binary: Path, model: KripkeModel, repeat: int) -> Measured[tuple[int, int]]:
     """The quotient's worlds and edges, and the time by the program's own clock."""
     with tempfile.TemporaryDirectory() as folder:
         given, least, times = (Path(folder, name) for name in ("in.aut", "out.aut", "times"))
         save_model(model, given)
-        subprocess.run([binary, "-ebisim", f"--timings={times}", given, least], check=True)
-        phases = re.findall(r"(?:reachability check|reduction): *([0-9.e-]+)", times.read_text())
+        runs = []
+        for _ in range(repeat):
+            subprocess.run([binary, "-ebisim", f"--timings={times}", given, least], check=True)
+            runs.append(sum(map(float, _PHASE.findall(times.read_text()))))
+            times.unlink()
         with least.open() as lines:
             _, edges, worlds = map(int, re.findall(r"\d+", lines.readline()))
-    return Measured((worlds, edges), sum(map(float, phases)))
+    return Measured((worlds, edges), min(runs))

@@ -20,10 +20,16 @@ Cells: TypeAlias = Any
 
 LARGE = 15_000
 """The size of input from which kernels are compiled. Below it, numba is never imported."""
+_LARGE_ONCE_COMPILED = 300
 
 _compiled: dict[_Function, _Function] = {}
 _helpers: set[_Function] = set()
 _compiling = threading.Lock()
+
+
+def counted_as(size: int, kernel: _Function) -> int:
+    """The size to pass on: a kernel that is already compiled pays on much smaller input."""
+    return max(size, LARGE) if size >= _LARGE_ONCE_COMPILED and kernel in _compiled else size
 
 
 def for_size(size: int, kernel: Kernel, *helpers: _Function) -> Kernel:

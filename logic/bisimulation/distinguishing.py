@@ -5,6 +5,7 @@ formulas is NP-hard, but variants are tractable*, 2023). If two worlds first dif
 of them has a successor that differs below d from each successor of the other: its *rivals*. The
 formula tells it from one rival after another, and skips the rivals that are already excluded.
 The least size is NP-hard to find, so the formula is small but not always the smallest.
+After refinement, each of its subformulas costs at most a pass over the model.
 """
 
 from collections import Counter

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from logic.bisimulation.refinement import blocks
-from logic.compiled import Cells, cells, filled, for_size
+from logic.compiled import Cells, cells, counted_as, filled, for_size
 from logic.flat import FlatModel, Indices, Mask, grouped, image, restricted
 from logic.model import KripkeModel, World, flat_of, from_flat, initial_number, names_of
 
@@ -56,7 +56,7 @@ def minimize(model: KripkeModel) -> KripkeModel:
 
 def reached(model: FlatModel, world: int) -> Mask:
     """The worlds to which some path leads from ``world``, by any relations."""
-    size = model.size + len(model.sources)
+    size = counted_as(model.size + len(model.sources), _search)
     order, first = grouped(model.sources, model.size)
     seen, queue = filled(size, model.size), filled(size, model.size)
     search = for_size(size, _search)

@@ -20,7 +20,7 @@ from logic.bisimulation.paige_tarjan import (
     split_by_each,
 )
 from logic.checker import side_by_side
-from logic.compiled import Cells, cells, filled, for_size
+from logic.compiled import Cells, cells, counted_as, filled, for_size
 from logic.errors import InputError, WrongTypeError, brief
 from logic.flat import FlatModel, Indices, grouped
 from logic.model import KripkeModel
@@ -79,7 +79,7 @@ def refine(
 ) -> History:
     """Split until nothing splits, or the round ``depth`` is over, or two worlds are ``apart``."""
     last_round = model.size if depth is None else min(_check_depth(depth), model.size)
-    size = model.size + len(model.sources)
+    size = counted_as(model.size + len(model.sources), advance)
     split_by_sets = for_size(size, split_by_each, split)
     partition = _one_block(model.size, size)
     block, progress = partition.block, partition.progress

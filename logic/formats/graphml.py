@@ -21,7 +21,10 @@ _CHILDREN = {
     "node": ("data", "desc", "port"),
     "edge": ("data", "desc"),
 }
-_EDGE_ATTRIBUTES = ("id", "source", "target", "directed", "sourceport", "targetport", "label")
+_XML_ATTRIBUTES = {
+    "node": ("id", "label", "parse.indegree", "parse.outdegree"),
+    "edge": ("id", "label", "source", "target", "directed", "sourceport", "targetport"),
+}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _DIRECTED = {"directed": True, "undirected": False}
 _HOW_TO_MARK = (
@@ -39,7 +42,7 @@ class _Key(NamedTuple):
 
 def model_from_graphml(text: str) -> KripkeModel:
     """The model that a file's text describes. Its worlds are the nodes' ids."""
-    root = parse_xml(text, "graphml.graphdrawing.org", _check_place)
+    root = parse_xml(text, "graphml.graphdrawing.org", _check_element)
     if root.tag != "graphml":
         root.refuse(f"this XML is not GraphML: it starts with {brief(root.tag)}")
     if len(graphs := root.all("graph")) != 1:
@@ -132,9 +135,6 @@ def _edges(graph: Element, keys: _Keys, nodes: dict[World, Any]) -> Iterator[Edg
         for end in (a, b):
             if end not in nodes:
                 edge.refuse(f"there is no world {brief(end)}{suggestion(end, nodes)}")
-        for name in edge.attributes:
-            if name not in _EDGE_ATTRIBUTES and (hint := suggestion(name, ["directed"])):
-                edge.refuse(f"<edge> has the unknown attribute {brief(name)}{hint}")
         said = edge.attributes.get("directed")
         directed = default if said is None else _TRUTH.get(said.lower())
         if directed is None and said is None:
@@ -149,8 +149,15 @@ def _edges(graph: Element, keys: _Keys, nodes: dict[World, Any]) -> Iterator[Edg
             yield b, a, relation.strip() or None
 
 
-def _check_place(element: Element, parent: str) -> None:
-    if parent not in _CHILDREN or element.tag in _CHILDREN[parent]:
+def _check_element(element: Element, parent: str) -> None:
+    if parent not in _CHILDREN:
+        return
+    if element.tag in _CHILDREN[parent]:
+        known = _XML_ATTRIBUTES.get(element.tag)
+        for name in element.attributes:
+            if known and name not in known and " " not in name:  # a space follows a namespace
+                hint = suggestion(name, known) or "; give it in a <data> element"
+                element.refuse(f"<{element.tag}> has the unknown attribute {brief(name)}{hint}")
         return
     if element.tag == "graph":
         element.refuse("a graph inside a graph is no Kripke model: ungroup its nodes")

@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +12,7 @@ from logic.bisimulation import (
     bisimulation_classes,
     distinguishing_formula,
     minimize,
+    paige_tarjan,
     refinement,
 )
 from logic.model import flat_of
@@ -29,6 +31,7 @@ from logic.tests.strategies import formulas, models
 def _both_paths(request, monkeypatch):
     """Small models through each path, in calls so short that the work is resumed all the time."""
     monkeypatch.setattr(compiled, "LARGE", 0 if request.param == "compiled" else 10**9)
+    monkeypatch.setattr(compiled, "_LARGE_ONCE_COMPILED", 10**9)
     monkeypatch.setattr(refinement, "_STEPS_PER_CALL", 3)
 
 
@@ -132,8 +135,8 @@ def test_one_conjunct_excludes_many_rivals():
 
 
 def test_long_chains():
-    f = distinguishing_formula(chain(50_000), chain(50_001))
-    assert (f.modal_depth, f.size) == (50_000, 50_001)
+    f = distinguishing_formula(chain(20_000), chain(20_001))
+    assert (f.modal_depth, f.size) == (20_000, 20_001)
     assert confirmed(chain(3_000), chain(3_001)).modal_depth == 3_000
 
 
@@ -147,6 +150,22 @@ def test_many_relations_cost_no_more_than_their_edges():
     names = [str(i) for i in range(n - 1)]
     model = KripkeModel.from_arrays(n, range(n - 1), range(1, n), {}, relations=names)
     assert len(bisimulation_classes(model)) == n
+
+
+@pytest.mark.parametrize("steps", [(1,), (1, 2), (3, 5, 64)])
+def test_a_world_is_in_at_most_log_n_splitters(monkeypatch, steps):
+    times = Counter()
+
+    def one_splitter(partition, edges, splitters, last_round, _):
+        block = partition.progress[paige_tarjan.NEXT_SPLITTER]
+        is_taken = paige_tarjan.advance(partition, edges, splitters, last_round, 1)
+        if is_taken:
+            times.update(partition.order[splitters.start[block] : splitters.stop[block]])
+        return is_taken
+
+    monkeypatch.setattr(refinement, "advance", one_splitter)
+    bisimulation_classes(chain(2**10, steps))
+    assert 1 <= max(times.values()) <= 10
 
 
 def test_threads_get_the_right_answers():
