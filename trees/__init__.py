@@ -1,6 +1,6 @@
 """Modal decision trees: building, checking, running and learning them."""
 
-from trees.construction import all_trees, propositional_tree, witness_tree
+from trees.construction import all_trees, exact_tree, propositional_tree, witness_tree
 from trees.dataset import ModalDataset
 from trees.drawing import draw_tree
 from trees.family import MODAL, PROPOSITIONAL, Family
@@ -21,6 +21,7 @@ __all__ = [
     "Threshold",
     "all_trees",
     "draw_tree",
+    "exact_tree",
     "interval_model",
     "load_tree",
     "propositional_tree",

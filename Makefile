@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+
+.PHONY: verify test lint docs bench mutate lock
+
+verify: .venv/.core  ## Confirm the papers' claims. Options go in ARGS.
+	$(BIN)/mdt verify $(ARGS)
+
+test: .venv/.dev  ## Run every test, and every example in the docs.
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --dist worksteal -q $(ARGS)
+
+lint: .venv/.dev  ## Check style, types and the direction of imports.
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/.docs  ## Build the manual into site/.
+	$(BIN)/mkdocs build --strict --quiet
+
+bench: .venv/.bench  ## Race the peers. ARGS="--data FOLDER --peer NAME=PATH".
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# numba cannot compile a function that mutmut has wrapped.
+mutate: .venv/.mutate  ## Plant faults in the checker, the conditions and the path formulas.
+	NUMBA_DISABLE_JIT=1 $(BIN)/mutmut run $(ARGS)
+	$(BIN)/mutmut results
+
+lock: .venv/.dev  ## Rewrite requirements.lock from pyproject.toml.
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file requirements.lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/.%: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) ".[plot,cluster,$*]"
+	@touch $@

@@ -1,0 +1,33 @@
+site_name: Modal trees
+theme:
+  name: readthedocs
+  highlightjs: false
+use_directory_urls: false
+exclude_docs: |
+  *.py
+  __pycache__/
+markdown_extensions: [pycon, pymdownx.superfences, tables]
+validation:
+  anchors: warn
+  omitted_files: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            docstring_style: null
+            inherited_members: true
+            merge_init_into_class: true
+            show_bases: false
+            show_root_heading: true
+            show_root_full_path: true
+            show_signature_annotations: true
+            show_source: false
+nav:
+  - index.md
+  - Logic: [logic.md, models.md, prover.md]
+  - Trees: [trees.md, completeness.md, representativeness.md, learning.md, learning-kripke.md]
+  - Theorems: [verification.md, conjectures.md, readings.md, definitions.md]
+  - Daily work: [command.md, pictures.md, other-tools.md, formats.md]
+  - The project: [performance.md, architecture.md, extending.md, api.md]
