@@ -22,7 +22,9 @@ def main() -> NoReturn:
     """Run ``mdt`` with the arguments of this process."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # not every terminal can print ε
+            # Redirected output is a file, and our files are UTF-8. Not every terminal can print ε.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
 
 
