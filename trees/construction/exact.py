@@ -5,12 +5,14 @@ from logic.limits import check_limit
 from logic.printer import abbreviate
 from logic.prover import is_valid
 from trees.construction.draft import NO, YES
-from trees.construction.knowledge import AllModels
+from trees.construction.knowledge import AllModels, Ignorance
 from trees.construction.questions import Builder
 from trees.tree import ModalTree
 
 MAX_EXACT_NODES = 20_000
 MAX_SUBFORMULAS = 2_000
+# On a path longer than this, asking the prover at each edge costs more than it saves.
+_LONG = 40
 
 
 def exact_tree(f: Formula) -> ModalTree:
@@ -24,9 +26,14 @@ def exact_tree(f: Formula) -> ModalTree:
     >>> tree, equivalent(tree.class_formula("yes"), f)
     (<ModalTree: 11 nodes, height 5>, True)
     """
-    check_limit(len(subformulas(f)), MAX_SUBFORMULAS, "subformulas for an exact tree")
+    check_limit(parts := len(subformulas(f)), MAX_SUBFORMULAS, "subformulas for an exact tree")
     builder = Builder(MAX_EXACT_NODES)
-    tree = builder.build(builder.decide(f, builder.leaf(YES), builder.leaf(NO)), AllModels(), NO)
+    if parts > _LONG and (path := builder.one_path(f, YES, NO)) is not None:
+        tree = builder.build(path, Ignorance(), NO)
+    else:
+        question = builder.decide(f, builder.leaf(YES), builder.leaf(NO))
+        tree = builder.build(question, AllModels(), NO)
+    # A tree's class formulas partition the models (Theorem 2), so one of them is enough.
     if not is_valid(Iff(tree.class_formula(YES), f)):
         raise AssertionError(f"the tree built for {abbreviate(f)} is not equivalent to it")
     return tree

@@ -31,8 +31,8 @@ class Knowledge(ABC):
 class AllModels(Knowledge):
     """Every model of some facts. The prover answers."""
 
-    def __init__(self, facts: Formula = TOP) -> None:
-        self._facts = facts
+    def __init__(self, earlier: Formula = TOP, latest: Formula = TOP) -> None:
+        self._earlier, self._latest, self._facts = earlier, latest, earlier & latest
         self._answers: dict[Formula, bool] = {}
 
     def allows(self, f: Formula) -> bool:
@@ -41,7 +41,19 @@ class AllModels(Knowledge):
         return self._answers[f]
 
     def given(self, f: Formula) -> Self:
-        return type(self)(self._facts & f)
+        # Along a path each fact tends to imply the last, which would only slow the prover down.
+        implied = self._latest is TOP or not is_satisfiable(f & ~self._latest)
+        return type(self)(self._earlier if implied else self._facts, f)
+
+
+class Ignorance(Knowledge):
+    """Takes every formula for possible. That serves a formula that one path decides."""
+
+    def allows(self, f: Formula) -> bool:
+        return True
+
+    def given(self, f: Formula) -> Self:
+        return self
 
 
 class Instances(Knowledge):

@@ -74,7 +74,7 @@ class Builder:
         self._queue: list[tuple[Step, Place]] = []
 
     def build(self, first: Step, known: Knowledge, spare: Label) -> ModalTree:
-        """A tree that is right for the models in ``known``. Other leaves get the class ``spare``."""
+        """A tree that is right for the models in ``known``. Other leaves get ``spare``."""
         self._go(first, Place(0, known))
         while self._queue:
             step, at = self._queue.pop()
@@ -102,6 +102,12 @@ class Builder:
             return self._go(self._test(part, Context(), step, step), at._replace(goal=goal))
 
         return step
+
+    def one_path(self, formula: Formula, yes: Label, no: Label) -> Step | None:
+        """Decide a formula along one path, which needs no knowledge, if it has such a path."""
+        if not self._planner.profile(f := self._planner.prepared(formula)).linear:
+            return None
+        return self._test(f, Context(), self.leaf(yes), self.leaf(no))
 
     def _test(self, f: Formula, context: Context, yes: Step, no: Step) -> Step:
         """Find out whether ``context(f)`` holds, by whatever paths."""

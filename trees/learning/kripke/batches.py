@@ -72,7 +72,7 @@ class Hole(NamedTuple):
     rows: Indices = np.empty(0, np.intp)
     """The rows of the parent that depend on this hole."""
     edges: tuple[Indices, Indices] | None = None
-    """Under a modality: each edge's target as a row here, and the first edge of each of ``rows``."""
+    """Under a modality: the row of each edge's target, and the first edge of each of ``rows``."""
 
     def filled(self, f: Formula) -> Formula:
         """The whole formula, with ``f`` in this place."""
@@ -102,7 +102,7 @@ class Hole(NamedTuple):
 
 
 def holes(f: Formula, worlds: Indices, check: Checker) -> Iterator[Hole]:
-    """Each place in a formula that matters to its truth at some distinct worlds."""
+    """Each place in a formula without ``->`` that matters to its truth at some distinct worlds."""
     model = check.model
     stack = [Hole(f, worlds)]
     while stack:

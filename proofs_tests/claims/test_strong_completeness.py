@@ -1,0 +1,39 @@
+"""Every formula has a legal tree with two classes, whose class formulas are equivalent to it and to
+its negation.
+"""
+
+from hypothesis import given
+
+from logic import Formula, Iff, KripkeModel, holds
+from logic.errors import TooLargeError
+from proofs_tests.checks import LeftOpen, by_construction, exhibit, nontrivial, observe, prove
+from proofs_tests.readings import current_family
+from proofs_tests.registry import claim
+from proofs_tests.strategies import formulas, models
+from trees import ModalTree
+from trees.construction import exact_tree
+
+
+@claim(source="ours", nontrivial="the formula is modal, and its tree has two or more splits")
+@given(formulas(max_size=8), models(max_worlds=3))
+def test_strong_completeness(formula: Formula, model: KripkeModel) -> None:
+    with by_construction("the exact tree"):
+        try:
+            built = exact_tree(formula)
+        except TooLargeError as error:
+            raise LeftOpen(str(error)) from error
+        exhibit(tree=built)
+        tree = ModalTree.from_dict(built.to_dict(), family=current_family())
+        nontrivial(formula.modal_depth and len(tree.nodes) > 3)
+        observe(
+            "the tree has a back-edge", any("back" in n for n in tree.to_dict()["nodes"].values())
+        )
+        assert {"yes", "no"}.issuperset(tree.classes), "the tree has a third class"
+        assert (tree.classify(model) == "yes") == holds(model, formula), "the run's class is wrong"
+        prove(
+            {
+                "the class 'yes' and the formula disagree": Iff(tree.class_formula("yes"), formula),
+                "the class 'no' and its negation disagree": Iff(tree.class_formula("no"), ~formula),
+            },
+            model,
+        )

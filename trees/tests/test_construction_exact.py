@@ -1,0 +1,117 @@
+import json
+import random
+from functools import reduce
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from logic import (
+    Atom,
+    KripkeModel,
+    LogicError,
+    Or,
+    bisimulation_classes,
+    equivalent,
+    parse,
+    truth_values,
+)
+from logic.errors import TooLargeError
+from logic.tests.strategies import formulas, models
+from trees import Leaf, ModalDataset, ModalTree, load_tree
+from trees.construction import exact, exact_tree
+from trees.construction.questions import Builder
+from trees.construction.separation import separating_tree
+
+
+def from_each_world(model):
+    return [KripkeModel(model.worlds, model.edges, world) for world in model.worlds]
+
+
+def random_model(seed, size=60):
+    rng = random.Random(seed)
+    worlds = {w: [p for p in "pqr" if rng.random() < 0.5] for w in range(size)}
+    edges = [
+        (w, rng.randrange(size), rng.choice([None, None, "a"]))
+        for w in worlds
+        for _ in range(rng.randrange(5))
+    ]
+    return KripkeModel(worlds, edges, 0)
+
+
+MODELS = from_each_world(random_model(0))
+
+
+def assert_exact(f):
+    """By the checker and the run, neither of which the construction uses."""
+    tree = exact_tree(f)
+    assert tree.classify_all(MODELS) == ["yes" if t else "no" for t in truth_values(MODELS, f)]
+    return tree
+
+
+@settings(max_examples=80)
+@given(formulas(max_size=12))
+def test_random_formulas(f):
+    assert equivalent(assert_exact(f).class_formula("no"), ~f)
+
+
+@pytest.mark.parametrize(
+    ("text", "nodes"),
+    [
+        ("[]([](p -> []p) -> p)", 13),
+        ("<>[]p -> []<>p", 15),
+        ("[]([]p | []q)", 11),
+        ("<>([][][]~p & []p)", 13),
+        ("(<>p | []q) & ([]p | <>q)", 23),
+        ("<>(<>[]p & <>[]q)", 31),
+        ("<>(p <-> q <-> r)", 79),
+        ("<>(<>p <-> [a]q)", 39),
+        ("[]<>(p <-> <a>q)", 203),
+        ("<>(<a>[]p & [a]<>q & (p | q))", 105),
+        ("[](p -> q) -> ([]p -> []q)", 1),
+        ("<>p & []~p", 1),
+    ],
+)
+def test_sizes(text, nodes):
+    assert len(assert_exact(parse(text)).nodes) <= nodes
+
+
+def test_a_deep_formula():
+    assert exact_tree(parse("<>[a]" * 50 + "p")).height == 101
+    assert_exact(parse("<>(<>q & [](~p | " * 10 + "r" + "))" * 10))
+
+
+def test_a_wrong_tree_is_never_returned(monkeypatch):
+    monkeypatch.setattr(Builder, "build", lambda *_: ModalTree(Leaf("yes")))
+    with pytest.raises(AssertionError, match="not equivalent"):
+        exact_tree(parse("<>p"))
+
+
+def test_refusals(monkeypatch):
+    with pytest.raises(LogicError, match="parse"):
+        exact_tree("p")
+    with pytest.raises(TooLargeError, match="subformulas"):
+        exact_tree(reduce(Or, [Atom(f"p{i}") for i in range(5_000)]))
+    monkeypatch.setattr(exact, "MAX_EXACT_NODES", 50)
+    with pytest.raises(TooLargeError, match=r"nodes in an exact tree .* the limit is 50"):
+        exact_tree(parse("<>(p <-> q <-> r)"))
+
+
+@settings(max_examples=50)
+@given(models(max_worlds=8) | st.integers(0, 99).map(lambda seed: random_model(seed, 12)))
+def test_a_dataset_is_separated(model):
+    starts = [min(worlds) for worlds in bisimulation_classes(model)]
+    dataset = ModalDataset([KripkeModel(model.worlds, model.edges, w) for w in starts], starts)
+    assert separating_tree(dataset).classify_all(dataset) == starts
+
+
+def test_the_command(mdt, tmp_path):
+    text, file = "<R>(<>p & []q)", tmp_path / "tree.json"
+    assert mdt("tree", "from-formula", text, "-o", file)[:2] == (0, f"{file}: 11 nodes, height 5\n")
+    assert equivalent(load_tree(file).class_formula("yes"), parse(text))
+    for flags in [], ["--json"]:
+        status, out, _ = mdt("tree", "from-formula", text, *flags)
+        assert (status, ModalTree.from_dict(json.loads(out))) == (0, load_tree(file))
+    status, out, err = mdt("tree", "from-formula", "<>(p &", "-o", tmp_path / "none.json")
+    assert (status, out, "column" in err) == (2, "", True)
+    assert not (tmp_path / "none.json").exists()
