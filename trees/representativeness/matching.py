@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +24,13 @@ def shortest_assignment(X: Floats, S: Floats, p: float) -> Indices:
     network = _Network.of(X, S)
     crowded, filled = np.ones(len(network.X), dtype=bool), np.zeros(len(network.S), dtype=bool)
     pairs, distances, radius = np.empty(0, dtype=np.intp), np.empty(0), 0.0
+    flow = None
     while True:
         new_pairs, new_distances, bound = _ways_out(network, crowded, filled, p)
         radius = max(radius, bound)
         pairs, first = np.unique(np.concatenate([pairs, new_pairs]), return_index=True)
         distances = np.concatenate([distances, new_distances])[first]
-        flow = network.flow(*np.divmod(pairs[distances <= radius], len(network.S)))
+        flow = network.flow(*np.divmod(pairs[distances <= radius], len(network.S)), flow)
         if flow.assignment is not None:
             return flow.assignment
         crowded, filled = flow.crowded, flow.filled
@@ -50,6 +52,7 @@ class _Flow:
     assignment: Indices | None
     crowded: NDArray[np.bool_]
     filled: NDArray[np.bool_]
+    amounts: Any  # a sparse matrix, in which each amount is also there backwards, negated
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +79,11 @@ class _Network:
             np.argsort(s_node, kind="stable").repeat(gamma),
         )
 
-    def flow(self, rows: Indices, partners: Indices) -> _Flow:
-        """The maximum flow along the given pairs, by Dinic's algorithm."""
+    def flow(self, rows: Indices, partners: Indices, earlier: _Flow | None = None) -> _Flow:
+        """The maximum flow along the given pairs, by Dinic's algorithm.
+
+        It goes on from an earlier flow along some of these pairs.
+        """
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
@@ -91,17 +97,18 @@ class _Network:
             (capacities.astype(np.int32), (tails.astype(np.int32), heads.astype(np.int32))),
             shape=(sink + 1, sink + 1),
         )
-        result = maximum_flow(graph, source, sink)
+        amounts = graph * 0 if earlier is None else earlier.amounts
+        amounts = amounts + maximum_flow(graph - amounts, source, sink).flow
         reached = np.zeros(sink + 1, dtype=bool)
-        if result.flow_value < total:
-            residual = graph - result.flow > 0
+        if amounts[[source]].sum() < total:
+            residual = graph - amounts > 0
             reached[breadth_first_order(residual, source, return_predecessors=False)] = True
-            return _Flow(None, reached[:n], reached[n:source])
-        used = result.flow[:n, n:source].tocsr()
+            return _Flow(None, reached[:n], reached[n:source], amounts)
+        used = amounts[:n, n:source].tocsr()
         nodes = used.indices.repeat(used.data)
         assignment = np.empty(total, dtype=np.intp)
         assignment[self.rows[np.argsort(nodes, kind="stable")]] = self.places
-        return _Flow(assignment, reached[:n], reached[n:source])
+        return _Flow(assignment, reached[:n], reached[n:source], amounts)
 
 
 def _ways_out(
