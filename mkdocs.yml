@@ -6,7 +6,7 @@ use_directory_urls: false
 exclude_docs: |
   *.py
   __pycache__/
-markdown_extensions: [pycon, pymdownx.superfences, tables]
+markdown_extensions: [pymdownx.superfences, tables]
 validation:
   anchors: warn
   omitted_files: warn
@@ -17,6 +17,7 @@ plugins:
         python:
           options:
             docstring_style: null
+            extensions: [docs/docstrings.py]
             inherited_members: true
             merge_init_into_class: true
             show_bases: false
