@@ -1,7 +1,8 @@
 """``KripkeTreeClassifier``: hidden formulas, MUTAG, its cost, and its sizes against the optimum."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from statistics import mean
 
 import numpy as np
@@ -22,7 +23,7 @@ Row = Sequence[object]
 
 def run(options: Options) -> None:
     """Print the four tables."""
-    header = "hidden formula", "accuracy", "worst", "nodes of tree_", "fit"
+    header: Sequence[str] = ("hidden formula", "accuracy", "worst", "nodes of tree_", "fit")
     table(header, _hidden_rows(3 if options.quick else 40))
     table(("models", "worlds", "fit"), _cost_rows((100, 300) if options.quick else (500, 5_000)))
     header = "optimal splits", "data sets", "ours is optimal", "mean splits of ours", "most"
@@ -31,7 +32,8 @@ def run(options: Options) -> None:
         _, models, labels = read_folder(folder)
         header = "MUTAG", "accuracy", "standard error", "fit"
         table(header, _mutag_rows(models, np.array(labels), 2 if options.quick else 10))
-        print(fitted := KripkeTreeClassifier().fit(models, labels), fitted.tree_, sep="\n")
+        for X in () if options.quick else (models, list(map(_with_degrees, models))):
+            print(fitted := KripkeTreeClassifier().fit(X, labels), repr(fitted.tree_), sep="\n")
 
 
 def random_models(rng: random.Random, number: int, letters: str = "pqr") -> list[KripkeModel]:
@@ -45,14 +47,16 @@ def random_models(rng: random.Random, number: int, letters: str = "pqr") -> list
     return models
 
 
-def _random_formula(rng: random.Random, size: int) -> Formula:
+def random_formula(rng: random.Random, size: int) -> Formula:
+    """A formula of exactly that size over p, q and r, with any of the connectives."""
     if size == 1:
         return Atom(rng.choice("pqr"))
     if size == 2 or rng.random() < 0.55:
-        return rng.choice([Not, Diamond, Box, Diamond, Box])(_random_formula(rng, size - 1))
+        unary: list[Callable[[Formula], Formula]] = [Not, Diamond, Box, Diamond, Box]
+        return rng.choice(unary)(random_formula(rng, size - 1))
     left = rng.randint(1, size - 2)
     connective = rng.choice([And, Or, Implies, Iff])
-    return connective(_random_formula(rng, left), _random_formula(rng, size - 1 - left))
+    return connective(random_formula(rng, left), random_formula(rng, size - 1 - left))
 
 
 def _hidden_rows(number: int) -> Iterator[Row]:
@@ -60,7 +64,7 @@ def _hidden_rows(number: int) -> Iterator[Row]:
     fresh = random_models(rng, 2_000)
     drawn: list[Formula] = []
     while len(drawn) < number:
-        f = _random_formula(rng, rng.randint(5, 8))
+        f = random_formula(rng, rng.randint(5, 8))
         # Guessing the larger class must not be enough.
         if f.modal_depth == 2 and 0.1 < truth_values(fresh, f).mean() < 0.9:
             drawn.append(f)
@@ -127,6 +131,7 @@ def _mutag_rows(models: list[KripkeModel], labels: np.ndarray, folds: int) -> It
     counts = [[sum(p in ps for ps in m.worlds.values()) for p in elements] for m in models]
     for name, estimator, X in (
         ("ours", KripkeTreeClassifier(), models),
+        ("ours, with degrees as letters", KripkeTreeClassifier(), list(map(_with_degrees, models))),
         ("CART on the counts of the elements", DecisionTreeClassifier(random_state=0), counts),
     ):
         splitter = StratifiedKFold(folds, shuffle=True, random_state=0)
@@ -134,3 +139,10 @@ def _mutag_rows(models: list[KripkeModel], labels: np.ndarray, folds: int) -> It
         scores = result["test_score"]
         error = scores.std(ddof=1) / folds**0.5
         yield name, f"{scores.mean():.1%}", f"{error:.1%}", duration(result["fit_time"].mean())
+
+
+def _with_degrees(model: KripkeModel) -> KripkeModel:
+    """Modal logic cannot count an atom's neighbours, so a letter such as ``degree3`` tells it."""
+    degree = Counter(edge[0] for edge in model.edges if edge[0] != model.initial)
+    worlds = {w: [*ps, f"degree{degree[w]}"] if degree[w] else ps for w, ps in model.worlds.items()}
+    return KripkeModel(worlds, model.edges, model.initial)

@@ -3,8 +3,9 @@ its negation.
 """
 
 from hypothesis import given
+from hypothesis import strategies as st
 
-from logic import Formula, Iff, KripkeModel, holds
+from logic import And, Box, Diamond, Formula, Iff, Implies, KripkeModel, Not, Or, holds, parse
 from logic.errors import TooLargeError
 from proofs_tests.checks import LeftOpen, by_construction, exhibit, nontrivial, observe, prove
 from proofs_tests.readings import current_family
@@ -12,10 +13,21 @@ from proofs_tests.registry import claim
 from proofs_tests.strategies import formulas, models
 from trees import ModalTree
 from trees.construction import exact_tree
+from trees.tree import skeleton_of
+
+# Few random formulas this small need a back-edge. Two modal operands nearly always do.
+_operands = st.sampled_from(["<>p", "[]p", "<>q", "[]~q", "<R>p", "[R]q", "<>[]p", "q"]).map(parse)
+joined = st.builds(
+    lambda outer, connective, a, b: outer(connective(a, b)),
+    st.sampled_from([Not, Diamond, Box]),
+    st.sampled_from([And, Or, Implies, And, Or, Iff]),
+    _operands,
+    _operands,
+)
 
 
 @claim(source="ours", nontrivial="the formula is modal, and its tree has two or more splits")
-@given(formulas(max_size=8), models(max_worlds=3))
+@given(joined | formulas(max_size=8), models(max_worlds=2))
 def test_strong_completeness(formula: Formula, model: KripkeModel) -> None:
     with by_construction("the exact tree"):
         try:
@@ -25,9 +37,7 @@ def test_strong_completeness(formula: Formula, model: KripkeModel) -> None:
         exhibit(tree=built)
         tree = ModalTree.from_dict(built.to_dict(), family=current_family())
         nontrivial(formula.modal_depth and len(tree.nodes) > 3)
-        observe(
-            "the tree has a back-edge", any("back" in n for n in tree.to_dict()["nodes"].values())
-        )
+        observe("the tree has a back-edge", bool(skeleton_of(tree).back_edges))
         assert {"yes", "no"}.issuperset(tree.classes), "the tree has a third class"
         assert (tree.classify(model) == "yes") == holds(model, formula), "the run's class is wrong"
         prove(

@@ -38,7 +38,7 @@ class Draft:
     def finish(self, family: Family = MODAL, names: Mapping[int, str] | None = None) -> ModalTree:
         """The tree, if it is legal. A node not in ``names`` is named by its place in preorder."""
         place: dict[int, int] = {}
-        parents = []
+        parents: list[int] = []
         stack = [(0, -1)]
         while stack:
             node, parent = stack.pop()

@@ -69,7 +69,7 @@ def _edge_pairs(
     allowed = list(filter(family.decisions, decisions))
     if conditions.siblings_negate_each_other in family.conditions:
         return [(d, negation(d)) for d in allowed if family.decisions(negation(d))]
-    return list(product(allowed, repeat=2))
+    return list(product(allowed, allowed))
 
 
 def _shapes(splits: int) -> Iterator[Skeleton]:

@@ -48,6 +48,7 @@ def test_no_models(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_tudataset_as_it_is_saved(tmp_path, encoding):
     files = {name: text.replace("\n", "\r\n\r\n") for name, text in TINY.items()}
+    files["T_A.txt"] = '1.000000000000000000e+00 2.0\n"2";"1"\n3\t3'
     names, models, labels = read_folder(written(tmp_path, files, encoding))
     assert (names, labels) == (["1", "2"], [1, -1])
     edges = [("start", 3, "node"), (3, 3, "single")]

@@ -70,8 +70,9 @@ class KripkeTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         classes, codes = encode_labels(y, len(models))
         max_depth = inf if self.max_depth is None else whole_number(self.max_depth, "max_depth", 0)
         max_nodes = whole_number(self.max_nodes, "max_nodes", 1)
+        bits_per_node = amount(self.size_penalty, "size_penalty") * sqrt(len(models))
         bounds = Bounds(
-            min(amount(self.size_penalty, "size_penalty") * sqrt(len(models)), 1e12),
+            min(max(bits_per_node, 1e-6), 1e12),  # never 0, so that ties go to the smaller formula
             whole_number(self.max_formula_size, "max_formula_size", 1),
             whole_number(self.min_samples_leaf, "min_samples_leaf", 1),
         )

@@ -14,7 +14,9 @@ from trees.nodes import Label
 
 _MODEL_SUFFIXES = (".json", ".aut", ".graphml", ".xml")
 _INDICATOR = "_graph_indicator.txt"
-_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,15}")
+# numpy's savetxt writes 1 as 1.000000000000000000e+00.
+_NUMBER = re.compile(_INTEGER.pattern + r"(\.[0-9]*)?([eE]\+?0?[0-9])?")
 
 
 class Folder(NamedTuple):
@@ -105,11 +107,12 @@ def _rows(file: Path, width: int) -> list[tuple[int, list[int]]]:
     rows = []
     with reading(file) as text:
         for number, line in enumerate(text.splitlines(), 1):
-            if cells := line.replace(",", " ").replace(";", " ").split():
-                if len(cells) != width or not all(map(_INTEGER.fullmatch, cells)):
+            if cells := re.findall(r'[^\s,;"]+', line):
+                whole = all(_NUMBER.fullmatch(cell) and float(cell).is_integer() for cell in cells)
+                if len(cells) != width or not whole:
                     expected = counted(width, "whole number")
                     raise InputError(f"line {number}: expected {expected}, not {brief(line)}")
-                rows.append((number, list(map(int, cells))))
+                rows.append((number, [int(float(cell)) for cell in cells]))
     return rows
 
 

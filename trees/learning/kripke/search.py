@@ -8,6 +8,7 @@ All the moves at one place are checked together, at 64 to a machine word.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,7 +33,10 @@ from trees.representativeness.importance import information_gain
 
 POOL_SIZE = 1024
 BEAM_WIDTH = 6
+PATIENCE = 2
+"""The search ends after this many rounds without a better formula."""
 _LARGEST_IN_POOL = 5
+_TINY = 1e-9
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,16 @@ class Bounds:
     bits_per_node: float
     max_size: int
     min_samples_leaf: int
+
+
+class Move(NamedTuple):
+    """A new filling for a place. ``saving`` is the information gained less the result's cost."""
+
+    saving: float
+    gain: float
+    split: bytes
+    hole: Hole
+    filling: Formula
 
 
 class Search:
@@ -66,24 +80,25 @@ class Search:
         beam: list[Formula] = [TOP]
         tried = dict.fromkeys(beam)
         best, idle_rounds = -np.inf, 0
-        while beam and idle_rounds < 2:
-            for f in beam:
-                for hole in holes(f, worlds, self.check):
-                    for gain, g in self._moves(hole, size(f), classes):
-                        saving = gain - self._bounds.bits_per_node * size(g)
-                        truth = self.check(g)[worlds]
-                        split = (truth ^ truth[0]).tobytes()
-                        if saving > found.get(split, (-np.inf,))[0] + 1e-9:
-                            found[split] = saving, g
+        while beam and idle_rounds < PATIENCE:
+            places = [(hole, size(f)) for f in beam for hole in holes(f, worlds, self.check)]
+            moves = [move for place in places for move in self._moves(*place, classes)]
+            taken = 0
+            for move in sorted(moves, key=lambda move: -move.saving):
+                if move.saving > found.get(move.split, (-np.inf,))[0] + _TINY:
+                    g = simplify(move.hole.filled(move.filling))
+                    found[move.split] = move.gain - self._bounds.bits_per_node * size(g), g
+                    if (taken := taken + 1) == 4 * BEAM_WIDTH:
+                        break
             ranked = sorted(found.values(), key=lambda entry: -entry[0])
             beam = [g for _, g in ranked if g not in tried][:BEAM_WIDTH]
             tried |= dict.fromkeys(beam)
-            improved = bool(ranked) and ranked[0][0] > best + 1e-9
+            improved = bool(ranked) and ranked[0][0] > best + _TINY
             best, idle_rounds = (ranked[0][0], 0) if improved else (best, idle_rounds + 1)
-        return [entry for entry in ranked if entry[0] > 1e-9]
+        return [entry for entry in ranked if entry[0] > _TINY]
 
-    def _moves(self, hole: Hole, whole: int, classes: Indices) -> Iterator[tuple[float, Formula]]:
-        """The best changes at one place, with the information in bits that each result gains."""
+    def _moves(self, hole: Hole, whole: int, classes: Indices) -> Iterator[Move]:
+        """The best changes at one place of a formula of size ``whole``."""
         g, pool = hole.formula, self._bits[hole.worlds]
         here, old = spread(self.check(g)[hole.worlds]), size(g)
         relations = self.check.model.relations
@@ -104,7 +119,7 @@ class Search:
             return
         false = np.array(list(map(len, parts))) - true[moves]
         gains = len(truth) * information_gain(true[moves], false, impurity="entropy")
-        savings = np.round(gains - (self._bounds.bits_per_node + 1e-6) * sizes[moves], 9)
+        savings = np.round(gains - self._bounds.bits_per_node * sizes[moves], 9)
         # Moves with the same saving nearly always make the same split.
         for i in np.unique(-savings, return_index=True)[1][:BEAM_WIDTH].tolist():
             kind, column = divmod(int(moves[i]), len(self._sizes))
@@ -113,7 +128,8 @@ class Search:
                 new = (And, Or, Iff)[kind - 1](g, new) if kind else new
             else:
                 new = edits[moves[i] - 4 * len(self._sizes)]
-            yield float(gains[i]), simplify(hole.filled(new))
+            split = truth[:, moves[i]] ^ truth[0, moves[i]]
+            yield Move(float(savings[i]), float(gains[i]), split.tobytes(), hole, new)
 
 
 def size(f: Formula) -> int:
