@@ -11,6 +11,7 @@ from trees.representativeness.distances import Exact, distinct, exact, kd_tree, 
 from trees.representativeness.inputs import Floats, Indices
 
 _NEIGHBOURS = 4
+_MOST_WITHIN, _PAIRS_AT_ONCE = 32, 2_000_000
 
 
 def shortest_assignment(X: Floats, S: Floats, p: float) -> Indices:
@@ -24,9 +25,14 @@ def shortest_assignment(X: Floats, S: Floats, p: float) -> Indices:
     network = _Network.of(X, S)
     crowded, filled = np.ones(len(network.X), dtype=bool), np.zeros(len(network.S), dtype=bool)
     pairs, distances, radius = np.empty(0, dtype=np.intp), np.empty(0), 0.0
-    flow = None
+    flow: _Flow | None = None
     while True:
         new_pairs, new_distances, bound = _ways_out(network, crowded, filled, p)
+        if flow is not None and bound <= radius:
+            # The radius may be large enough already, and only the pairs within it unknown.
+            more_pairs, more_distances = _within(network, crowded, radius, p)
+            new_pairs = np.concatenate([new_pairs, more_pairs])
+            new_distances = np.concatenate([new_distances, more_distances])
         radius = max(radius, bound)
         pairs, first = np.unique(np.concatenate([pairs, new_pairs]), return_index=True)
         distances = np.concatenate([distances, new_distances])[first]
@@ -128,6 +134,19 @@ def _ways_out(
     m = len(network.S)
     pairs = [points[:, None] * m + places[to], points[of] * m + places[:, None]]
     return np.concatenate(pairs, axis=None), np.concatenate([out, back], axis=None), bound
+
+
+def _within(
+    network: _Network, crowded: NDArray[np.bool_], radius: float, p: float
+) -> tuple[Indices, Floats]:
+    """Pairs within the radius from the crowded points to any places, and their lengths."""
+    points = np.flatnonzero(crowded)
+    count = max(2, min(_MOST_WITHIN, _PAIRS_AT_ONCE // len(points)))
+    distances, found = kd_tree(network.S).query(
+        network.X[points], k=count, p=p, distance_upper_bound=radius
+    )
+    exists = np.isfinite(distances)
+    return (points[:, None] * len(network.S) + found)[exists], distances[exists]
 
 
 def _nearest(points: Floats, others: Floats, count: int, p: float) -> tuple[Floats, Indices]:
