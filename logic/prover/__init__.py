@@ -6,7 +6,7 @@
                                             │
     for each depth                        layer      worlds, valuations, symmetry
                                             │
-    for one world                         level      definitions, pigeonhole
+    for one world                         local      definitions, pigeonhole
                                             │
                                            sat
 """

@@ -13,7 +13,7 @@ MAX_INLINED = 8
 class Definitions:
     """A literal is defined when it is first needed, and not its negation with it.
 
-    That is the encoding of Plaisted and Greenbaum (1986). All levels share the definitions.
+    That is the encoding of Plaisted and Greenbaum (1986). All depths share the definitions.
     """
 
     __slots__ = ("_choices", "_deadline", "_forced", "_graph", "_propositional", "known")

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from logic.prover.graph import FALSE
-from logic.prover.level import Level
+from logic.prover.local import LocalSolver
 from logic.prover.valuations import Valuations
 from logic.prover.worlds import Pool
 
@@ -12,6 +12,7 @@ LEMMAS_BEFORE_VALUATIONS = 16
 # How many requests are left as they are: at first, and after each padded one that failed.
 UNPADDED_AT_FIRST = 2
 UNPADDED_AFTER_FAILURE = 8
+# Padding piles up from world to world, so it starts afresh beyond this many literals.
 MAX_PADDING = 256
 # A solver with more variables than this is restarted, if so many requests in a row were new to it.
 CROWDED = 1000
@@ -19,10 +20,10 @@ NEW_REQUESTS_BEFORE_RESTART = 100
 
 
 class Layer:
-    """A level, the pool of its worlds, and the history that guides the search."""
+    """A solver, the pool of its worlds, and the history that guides the search."""
 
-    def __init__(self, level: Level) -> None:
-        self.level = level
+    def __init__(self, local: LocalSolver) -> None:
+        self.local = local
         self.pool = Pool()
         self.last_failure: dict[int, int] = {}
         """For each diamond that has failed, the number of the lemma that it last caused."""
@@ -32,13 +33,13 @@ class Layer:
 
     def learn(self, diamond: int, core: list[int]) -> None:
         """Rule out the part of the assignment that made a diamond's successor fail."""
-        graph = self.level.graph
+        graph = self.local.graph
         relation, negated_body = graph.boxes[-diamond]
         boxes = [graph.box(relation, body) for body in core if body != -negated_body]
         if len(boxes) < len(core):
-            self.level.forbid([diamond, *boxes])
+            self.local.forbid([diamond, *boxes])
         else:  # these boxes allow no successor at all
-            self.level.forbid([-graph.box(relation, FALSE), *boxes])
+            self.local.forbid([-graph.box(relation, FALSE), *boxes])
         self._lemmas += 1
         self.last_failure[diamond] = self._lemmas
         if self._lemmas >= LEMMAS_BEFORE_VALUATIONS and self._lemmas.bit_count() == 1:
@@ -49,12 +50,12 @@ class Layer:
 
         Otherwise a world with n different diamonds would take quadratic time.
         """
-        level = self.level
-        if level.codes.variables > CROWDED and not self._lemmas:
-            self._new_requests = 0 if level.encoded.issuperset(request) else self._new_requests + 1
+        local = self.local
+        if local.codes.variables > CROWDED and not self._lemmas:
+            self._new_requests = 0 if local.encoded.issuperset(request) else self._new_requests + 1
             if self._new_requests >= NEW_REQUESTS_BEFORE_RESTART:
                 self._new_requests = 0
-                level.restart()
+                local.restart()
 
     def padding(self, request: list[int]) -> list[int]:
         """What the last world satisfied beyond this request, if that is worth trying to keep.
@@ -74,4 +75,4 @@ class Layer:
 
     @cached_property
     def _valuations(self) -> Valuations:
-        return Valuations(self.level)
+        return Valuations(self.local)

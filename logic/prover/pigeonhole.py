@@ -1,8 +1,8 @@
-"""Refutation by counting, which takes resolution, and so a SAT solver, exponential time.
+"""Refutation by counting, for the pigeonhole principle, on which SAT takes exponential time.
 
 A *pigeon* is a clause that shares no literal with another pigeon, and a *hole* is a set of literals
-of which no two pigeons can use one each. If the pigeons cannot be matched to holes of their own,
-the clauses are unsatisfiable. Both are chosen greedily, so a miss proves nothing.
+that exclude each other. If the pigeons cannot be matched to holes of their own, the clauses are
+unsatisfiable. Pigeons and holes are chosen greedily, so a miss proves nothing.
 """
 
 from collections import defaultdict

@@ -17,7 +17,7 @@ from logic.prover.deadline import Deadline
 from logic.prover.definitions import Definitions
 from logic.prover.graph import TRUE, Graph
 from logic.prover.layer import Layer
-from logic.prover.level import Level
+from logic.prover.local import LocalSolver
 from logic.prover.symmetry import Solved, Symmetry
 from logic.prover.worlds import UNFLIPPED, Arrow, World
 
@@ -42,7 +42,7 @@ def search(graph: Graph, goal: int, deadline: Deadline, max_worlds: int = 0) -> 
         outcome = state.run(goal)
     finally:
         for layer in state.layers:
-            layer.level.solver.close()
+            layer.local.sat.close()
     return outcome if isinstance(outcome, World) else None
 
 
@@ -54,8 +54,8 @@ class _Search:
         self.symmetry = Symmetry(graph, deadline)
 
     def run(self, goal: int) -> Outcome:
-        level = self._layer(0).level
-        level.solver.add(level.encode([goal]))  # the only request that this level will see
+        local = self._layer(0).local
+        local.sat.add(local.encode([goal]))  # the only request that this depth will see
         stack = [self._visit(0, [goal])]
         outcome: Outcome | None = None
         while True:
@@ -83,18 +83,19 @@ class _Search:
         if depth > OWN_LAYERS:
             depth = OWN_LAYERS + (depth - OWN_LAYERS) // DEPTHS_PER_LAYER
         if depth == len(self.layers):
-            self.layers.append(Layer(Level(self.graph, self.definitions, self.deadline)))
+            self.layers.append(Layer(LocalSolver(self.graph, self.definitions, self.deadline)))
         return self.layers[depth]
 
     def _visit(self, depth: int, request: list[int]) -> Visit:
         """Try assignments until all the diamonds of one have successors."""
         layer = self._layer(depth)
-        level = layer.level
-        assumptions = level.encode(request)
-        while (core := level.refute(request, assumptions)) is None:
+        local = layer.local
+        self.symmetry.credit()
+        assumptions = local.encode(request)
+        while (core := local.refute(request, assumptions)) is None:
             # A successor may use the same solver, so the assignment is read first.
-            letters = level.letters() if self.max_worlds else ()
-            needed = self.definitions.needs(request, level.assignment)
+            letters = local.letters() if self.max_worlds else ()
+            needed = self.definitions.needs(request, local.assignment)
             bodies, diamonds = self._sort(needed, layer.last_failure)
             arrows: list[Arrow] = []
             size = 1

@@ -15,6 +15,11 @@ from logic.prover.worlds import Arrow, World
 Solved: TypeAlias = dict[tuple[Relation, frozenset[int]], tuple[list[int], World]]
 """Successors of one world with their requests, by relation and by the letters of the diamond."""
 
+# A new flip costs a pass over the graph. The nodes of all passes are kept within this allowance,
+# which grows with the search, so that many letters cannot make the cost quadratic.
+ALLOWANCE = 30_000
+ALLOWANCE_PER_WORLD = 16
+
 _ABSENT = 0
 
 
@@ -24,6 +29,11 @@ class Symmetry:
     def __init__(self, graph: Graph, deadline: Deadline) -> None:
         self._graph, self._deadline = graph, deadline
         self._images: dict[frozenset[int], dict[int, int]] = {}
+        self._allowance = ALLOWANCE
+
+    def credit(self) -> None:
+        """Count a world that the search had to solve."""
+        self._allowance += ALLOWANCE_PER_WORLD
 
     def note(self, solved: Solved, relation: Relation, request: list[int], world: World) -> None:
         """Remember a successor. Its request is a diamond's body, then those of the boxes."""
@@ -40,7 +50,9 @@ class Symmetry:
             return None
         satisfied, world = twin
         flips = frozenset(map(abs, own - self._letters(satisfied[0])))
-        if flips and set(satisfied).issuperset(self._image(literal, flips) for literal in request):
+        if not flips or (flips not in self._images and self._allowance < 0):
+            return None
+        if set(satisfied).issuperset(self._image(literal, flips) for literal in request):
             return relation, world, flips
         return None
 
@@ -55,6 +67,7 @@ class Symmetry:
             return images[literal]
         for node in graph.below([literal], self._deadline, skip=images):
             self._deadline.check()
+            self._allowance -= 1
             if node in graph.letters:
                 image = -node if node in letters else node
             elif node in graph.boxes:

@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 from logic.errors import TooLargeError
@@ -29,7 +29,7 @@ class Sketch:
 
 def unfold(graph: Graph, root: World, deadline: Deadline) -> Sketch:
     """The worlds that the root reaches, breadth first, with a copy for each set of flips."""
-    mentions = _Mentions(graph, deadline)
+    mentions = _Mentions(graph, root, deadline)
     order: list[tuple[World, frozenset[int]]] = [(root, UNFLIPPED)]
     numbers = {order[0]: 0}
     sketch = Sketch([], [])
@@ -73,9 +73,8 @@ def to_model(graph: Graph, sketch: Sketch, deadline: Deadline) -> KripkeModel:
 class _Mentions:
     """Which letters matter to a world. Flipping the others would only multiply its copies."""
 
-    def __init__(self, graph: Graph, deadline: Deadline) -> None:
-        self._graph, self._deadline = graph, deadline
-        self._bits = {letter: position for position, letter in enumerate(graph.letters)}
+    def __init__(self, graph: Graph, root: World, deadline: Deadline) -> None:
+        self._graph, self._root, self._deadline = graph, root, deadline
         self._of_node: dict[int, int] = {}
         self._of_world: dict[World, int] = {}
 
@@ -90,6 +89,20 @@ class _Mentions:
             self._of_world[world] = self._union(world.request)
         mask = self._of_world[world]
         return frozenset([letter for letter in letters if mask >> self._bits[letter] & 1])
+
+    @cached_property
+    def _bits(self) -> dict[int, int]:
+        """A position in the masks for each letter that is flipped somewhere."""
+        flipped: set[int] = set()
+        stack, seen = [self._root], {self._root}
+        while stack:
+            for _, successor, flips in stack.pop().arrows:
+                self._deadline.check()
+                flipped |= flips
+                if successor not in seen:
+                    seen.add(successor)
+                    stack.append(successor)
+        return {letter: position for position, letter in enumerate(flipped)}
 
     def _union(self, literals: Sequence[int]) -> int:
         return reduce(or_, (self._of_node[abs(literal)] for literal in literals), 0)

@@ -7,7 +7,7 @@ exactly how such boxes and diamonds interact, where the search would learn it le
 
 from logic.formula import Relation
 from logic.prover.evaluation import evaluate
-from logic.prover.level import Level
+from logic.prover.local import LocalSolver
 
 MAX_LETTERS = 14
 # Bounds on valuations × subformulas: in all, and for each lemma that the search has had to learn.
@@ -16,23 +16,23 @@ CELLS_PER_LEMMA = 2**16
 
 
 class Valuations:
-    """The variables for one level's valuations, and the codes that are tied to them so far."""
+    """The variables for one solver's valuations, and the codes that are tied to them so far."""
 
-    def __init__(self, level: Level) -> None:
-        self._level = level
+    def __init__(self, local: LocalSolver) -> None:
+        self._local = local
         self._tables: dict[tuple[object, ...], tuple[int, set[int]]] = {}
 
     def extend(self, lemmas: int) -> None:
-        """Tie the level's boxes and diamonds of depth 1 to valuations, where that is affordable."""
-        graph = self._level.graph
+        """Tie the boxes and diamonds of depth 1 to valuations, where that is affordable."""
+        graph = self._local.graph
         shallow: dict[Relation, dict[int, int]] = {}
-        for literal in self._level.encoded:
+        for literal in self._local.encoded:
             if abs(literal) in graph.boxes and graph.depths[abs(literal)] == 1:
                 relation, body = graph.boxes[abs(literal)]
-                shallow.setdefault(relation, {})[self._level.codes[literal]] = body
+                shallow.setdefault(relation, {})[self._local.codes[literal]] = body
         budget = min(MAX_CELLS, lemmas * CELLS_PER_LEMMA)
         for relation, bodies in shallow.items():
-            nodes = graph.below(bodies.values(), self._level.deadline)
+            nodes = graph.below(bodies.values(), self._local.deadline)
             letters = [node for node in nodes if node in graph.letters]
             if len(letters) <= MAX_LETTERS and (cells := len(nodes) << len(letters)) <= budget:
                 budget -= cells
@@ -41,25 +41,25 @@ class Valuations:
     def _tie(
         self, relation: Relation, bodies: dict[int, int], nodes: list[int], letters: list[int]
     ) -> None:
-        level, size = self._level, 1 << len(letters)
+        local, size = self._local, 1 << len(letters)
         if (key := (relation, *letters)) not in self._tables:
-            self._tables[key] = level.codes.variables + 1, set()
-            level.codes.variables += size
+            self._tables[key] = local.codes.variables + 1, set()
+            local.codes.variables += size
         first, tied = self._tables[key]
         columns = {
             letter: int(("1" * 2**i + "0" * 2**i) * (size >> i + 1), 2)
             for i, letter in enumerate(letters)
         }
-        truth = evaluate(level.graph, nodes, size, columns)
+        truth = evaluate(local.graph, nodes, size, columns)
         for code, body in bodies.items():
             if code in tied:
                 continue
-            level.deadline.check()
+            local.deadline.check()
             tied.add(code)
             bits = reversed(f"{truth[-body]:b}")
             against = [variable for variable, bit in enumerate(bits, first) if bit == "1"]
             if code > 0:
                 for variable in against:
-                    level.solver.add((-code, -variable))
+                    local.sat.add((-code, -variable))
             else:
-                level.solver.add((-code, *against))
+                local.sat.add((-code, *against))

@@ -24,7 +24,7 @@ from logic import (
 )
 from logic.formats.formula_files import parse_formulas
 from logic.formula import conjunction
-from logic.prover import layer, level, sat, search, symmetry, valuations
+from logic.prover import graph, layer, local, sat, search, symmetry, valuations
 from logic.tests import prover_problems as problems
 from logic.tests import tableau
 from logic.tests.scrambling import scrambled
@@ -154,9 +154,22 @@ def test_mirroring_is_both_used_and_declined(monkeypatch):
     assert min(mirrored[True], mirrored[False]) > 30
 
 
+def test_mirroring_many_letters_is_not_quadratic(monkeypatch):
+    monkeypatch.setattr(symmetry, "ALLOWANCE", 0)
+    nodes, below = [], graph.Graph.below
+    monkeypatch.setattr(
+        graph.Graph, "below", lambda *a, **k: nodes.extend(found := below(*a, **k)) or found
+    )
+    f = Atom("p")
+    for letter in (Atom(f"b{i}") for i in range(500)):
+        f = Diamond(letter) & Diamond(~letter) & Box(f)
+    assert is_satisfiable(f)
+    assert 0 < len(nodes) < 50 * 500
+
+
 def test_counting_both_refutes_and_misses(monkeypatch):
     monkeypatch.setattr(sat.Solver, "attempt", lambda *_: None)
-    refuted = spy(monkeypatch, level, "too_many_pigeons")
+    refuted = spy(monkeypatch, local, "too_many_pigeons")
     check_all("nearly_pigeons", monkeypatch, EAGER)
     assert min(refuted[True], refuted[False]) > 30
 
@@ -171,7 +184,7 @@ def test_valuations_and_padding_are_used(monkeypatch):
 
 
 def test_crowded_solvers_are_restarted(monkeypatch):
-    restarts = spy(monkeypatch, level.Level, "restart")
+    restarts = spy(monkeypatch, local.LocalSolver, "restart")
     check_all("mixed", monkeypatch, CRAMPED)
     assert restarts.total() > 30
 
@@ -185,7 +198,7 @@ def test_shortcuts_survive_scrambling(seed):
 
 
 def test_a_hard_call_without_counting_is_finished_in_a_thread(monkeypatch):
-    monkeypatch.setattr(level, "too_many_pigeons", lambda *_: False)
+    monkeypatch.setattr(local, "too_many_pigeons", lambda *_: False)
     finished = spy(monkeypatch, sat.Solver, "solve")
     overfull = Diamond(conjunction(problems.pigeons(8, 7)))
     check(overfull, False)

@@ -105,7 +105,7 @@ def test_every_phase_looks_at_the_clock(monkeypatch):
     find_model(problems.counter(4) & Diamond(conjunction(problems.pigeons(6, 6))))
     find_model(Diamond(p) & Box(q >> ~p) & Box(q))
     assert phases >= {
-        *("conversion", "definitions", "level", "sat", "search", "pigeonhole", "symmetry"),
+        *("conversion", "definitions", "local", "sat", "search", "pigeonhole", "symmetry"),
         *("valuations", "unfolding", "shrinking"),
     }
 

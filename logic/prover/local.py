@@ -34,20 +34,20 @@ class Codes(dict[int, int]):
         return code
 
 
-class Level:
+class LocalSolver:
     """Answers requests about one world, leaving its successors aside."""
 
     def __init__(self, graph: Graph, definitions: Definitions, deadline: Deadline) -> None:
         self.graph, self.deadline = graph, deadline
         self.codes = Codes()
         self.encoded: set[int] = set()
-        self.solver = Solver()
+        self.sat = Solver()
         self._definitions = definitions
         self._hard_calls = 0
 
     def restart(self) -> None:
         """Forget everything. No request may be in progress."""
-        old, self.solver = self.solver, Solver()
+        old, self.sat = self.sat, Solver()
         old.close()
         self.codes, self.encoded = Codes(), set()
 
@@ -55,7 +55,7 @@ class Level:
         """The codes of some literals, after giving the solver the definitions that it lacks."""
         code, encoded = self.codes.__getitem__, self.encoded
         if not encoded.issuperset(request):
-            add, definitions = self.solver.add, self._definitions
+            add, definitions = self.sat.add, self._definitions
             pending = request[::-1]
             while pending:
                 literal = pending.pop()
@@ -73,7 +73,7 @@ class Level:
     def refute(self, request: list[int], assumptions: list[int]) -> list[int] | None:
         """A part of an encoded request that is unsatisfiable, or ``None`` for an assignment."""
         self.deadline.check()
-        satisfied = self.solver.attempt(assumptions)
+        satisfied = self.sat.attempt(assumptions)
         if satisfied is None:
             self._hard_calls += 1
             # Where counting does not help, it is tried ever more rarely.
@@ -81,12 +81,12 @@ class Level:
             if its_turn and too_many_pigeons(self.graph, request, self.deadline):
                 self._hard_calls = 0
                 return request
-            satisfied = self.solver.solve(assumptions, self.deadline)
-        return None if satisfied else list(map(self.codes.literals.__getitem__, self.solver.core()))
+            satisfied = self.sat.solve(assumptions, self.deadline)
+        return None if satisfied else list(map(self.codes.literals.__getitem__, self.sat.core()))
 
     def assignment(self) -> set[int]:
         """The literals that the solver last made true."""
-        return set(filter(None, map(self.codes.literals.get, self.solver.model())))
+        return set(filter(None, map(self.codes.literals.get, self.sat.model())))
 
     def letters(self) -> list[int]:
         """The letters that the solver last made true."""
@@ -94,4 +94,4 @@ class Level:
 
     def forbid(self, literals: Iterable[int]) -> None:
         """Learn that no world makes all of these boxes and diamonds true."""
-        self.solver.add([self.codes[-literal] for literal in literals])
+        self.sat.add([self.codes[-literal] for literal in literals])
