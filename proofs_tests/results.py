@@ -91,8 +91,9 @@ def judge(
 ) -> ClaimResult:
     """The verdict that a claim's tally supports. ``unfinished`` says why it is not all there."""
     status: Verdict = "undecided"
-    if tally.counterexample is not None:
-        status, reason = "refuted", tally.reason
+    reason: str | None
+    if tally.failure is not None:
+        status, reason = "refuted", tally.failure.reason()
     elif tally.doubt is not None:
         reason = tally.doubt
     elif unfinished is not None:
@@ -103,7 +104,7 @@ def judge(
         reason = "fewer than a third of the examples were non-trivial"
     else:
         status, reason = "confirmed", None
-    proved = 0 < tally.examples == tally.proved
+    proved = tally.proved > 0 and not tally.unproved
     observed: dict[str, dict[str, int]] = {what: {} for what, _ in tally.observed}
     for what, value in sorted(tally.observed, key=lambda pair: _natural(pair[1])):
         observed[what][value] = tally.observed[what, value]

@@ -4,6 +4,7 @@ A shard's examples depend on the seed, the claim's name and the shard's number, 
 """
 
 import tempfile
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -65,7 +66,7 @@ def sample(claim: Claim, size: int, seed: int, number: int) -> Tally:
     except _Found:
         pass  # Hypothesis ends by replaying the smallest failure, so the tally holds that one
     except Exception as error:  # a strategy failed, or a failure did not repeat
-        tally.counterexample, tally.reason, tally.doubt = None, None, describe(error)
+        tally.counterexample, tally.failure, tally.doubt = None, None, describe(error)
     return tally
 
 
@@ -98,7 +99,10 @@ def _isolated() -> Iterator[None]:
         patch.object(configuration, "__hypothesis_home_directory", Path(home), create=True),
         patch.object(providers, "_get_local_constants", Constants, create=True),
         patch.object(ConjectureRunner, "generate_mutations_from", lambda *_: None, create=True),
+        warnings.catch_warnings(),
     ):
+        # Other threads of a Dask worker use that module, and Hypothesis would blame a strategy.
+        warnings.filterwarnings("ignore", "Do not use the `random` module")
         providers.CONSTANTS_CACHE.cache.clear()
         try:
             yield

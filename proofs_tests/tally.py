@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import dataclasses
+import linecache
 import traceback
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from hypothesis.errors import HypothesisException
 
@@ -17,6 +18,19 @@ from proofs_tests.checks import Invalid, LeftOpen, Notes, Refuted, taking_notes
 from trees import ModalTree
 
 
+class Failure(NamedTuple):
+    """The assertion that a counterexample breaks."""
+
+    message: str
+    file: str
+    line: int
+
+    def reason(self) -> str:
+        """Its message, or else its source, which a worker may not have had."""
+        source = linecache.getline(self.file, self.line).strip()
+        return self.message or (f"this fails: {source}" if source else "an assertion fails")
+
+
 @dataclass
 class Tally:
     """The examples that got a verdict, up to the first one that refutes the claim."""
@@ -24,14 +38,15 @@ class Tally:
     examples: int = 0
     nontrivial: int = 0
     proved: int = 0
+    unproved: int = 0
+    """The non-trivial examples for which the prover was not asked."""
     observed: Counter[tuple[str, str]] = field(default_factory=Counter)
     seconds: float = 0.0
     doubt: str | None = None
     """Why an example, or the whole shard, has no verdict."""
     timed_out: bool = False
     counterexample: dict[str, Any] | None = None
-    reason: str | None = None
-    """What is wrong in the counterexample."""
+    failure: Failure | None = None
 
     @property
     def is_clean(self) -> bool:
@@ -44,10 +59,11 @@ class Tally:
             self.examples += later.examples
             self.nontrivial += later.nontrivial
             self.proved += later.proved
+            self.unproved += later.unproved
             self.observed.update(later.observed)
             self.seconds += later.seconds
             self.doubt = self.doubt or later.doubt
-            self.counterexample, self.reason = later.counterexample, later.reason
+            self.counterexample, self.failure = later.counterexample, later.failure
 
     def attempt(
         self, body: Callable[..., object], arguments: Mapping[str, object], *, trivial: bool = False
@@ -68,7 +84,8 @@ class Tally:
                 if not shrinking:
                     self._count(notes, trivial)
                 self.counterexample = _counterexample({**arguments, **notes.exhibits}, failure)
-                self.reason = str(failure) or _failed_line(failure)
+                *_, (frame, line) = traceback.walk_tb(failure.__traceback__)
+                self.failure = Failure(str(failure), frame.f_code.co_filename, line)
                 return True
             except HypothesisException:
                 raise  # such as assume(False), which is Hypothesis's to handle
@@ -82,7 +99,9 @@ class Tally:
 
     def _count(self, notes: Notes, trivial: bool) -> None:
         self.examples += 1
-        self.nontrivial += not trivial if notes.nontrivial is None else notes.nontrivial
+        nontrivial = not trivial if notes.nontrivial is None else notes.nontrivial
+        self.nontrivial += nontrivial
+        self.unproved += nontrivial and not notes.proved
         self.proved += notes.proved
         for observation in notes.observed.items():
             self.observed[observation] += 1
@@ -95,11 +114,6 @@ def describe(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)
     place = f" in {frames[-1].name}, line {frames[-1].lineno}" if frames else ""
     return f"{type(error).__name__}{place}: {' '.join(str(error).split())[:500]}"
-
-
-def _failed_line(failure: AssertionError) -> str:
-    line = traceback.extract_tb(failure.__traceback__)[-1].line
-    return f"this fails: {line}" if line else "an assertion fails"
 
 
 def _counterexample(given: Mapping[str, object], failure: AssertionError) -> dict[str, Any]:
