@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _EVIDENCE = {
     "sampled": "Each random example was checked by computing with it.",
-    "proved per example": "For each non-trivial example, the prover showed the claim for all models.",
+    "proved per example": "The prover showed each non-trivial example for all models.",
     "exhaustive": "Within the stated bounds, the prover showed the claim for every case.",
 }
 
