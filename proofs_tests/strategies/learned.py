@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from trees.learning import ModalTreeClassifier
 
 _FEATURES = ("min", "max", "mean", "change", "range", "q20", "q80")
-_RELATIONS = {1: ("A", "L", "B", "E", "D", "O", "Ai", "Li", "Bi", "Ei", "Di", "Oi", "=", "@2/3")}
+_RELATIONS: dict[int, tuple[str, ...]] = {
+    1: ("A", "L", "B", "E", "D", "O", "Ai", "Li", "Bi", "Ei", "Di", "Oi", "=", "@2/3")
+}
 _RELATIONS[2] = (
     "DC",
     "EC",

@@ -2,16 +2,23 @@
 
 from trees.learning.data_files import load_series
 from trees.learning.forest_classifier import ModalForestClassifier
+from trees.learning.kripke import KripkeTreeClassifier
+from trees.learning.kripke.folders import read_folder
 from trees.learning.propositional import from_sklearn
 from trees.learning.rule_lists import RuleList
 from trees.learning.rules import Rule
+from trees.learning.storage import load_classifier, save_classifier
 from trees.learning.tree_classifier import ModalTreeClassifier
 
 __all__ = [
+    "KripkeTreeClassifier",
     "ModalForestClassifier",
     "ModalTreeClassifier",
     "Rule",
     "RuleList",
     "from_sklearn",
+    "load_classifier",
     "load_series",
+    "read_folder",
+    "save_classifier",
 ]

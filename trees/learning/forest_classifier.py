@@ -15,7 +15,7 @@ from trees.learning.instances import check_instances
 from trees.learning.rule_lists import RuleList, covering
 from trees.learning.search import Search
 from trees.learning.steps import StepTree
-from trees.learning.tree_classifier import FEATURES, ModalTreeClassifier
+from trees.learning.tree_classifier import ModalTreeClassifier
 from trees.structures.features import Feature
 
 _TREES_IN_A_TASK = 10  # a worker in another process tabulates the features anew for each task
@@ -42,7 +42,7 @@ class ModalForestClassifier(StepClassifier):
         n_estimators: int = 100,
         *,
         bootstrap: bool = False,
-        features: Sequence[Feature] = FEATURES,
+        features: str | Sequence[Feature] = "auto",
         relations: str | Sequence[str] = "auto",
         start: str = "initial",
         resolution: int | str | None = "auto",

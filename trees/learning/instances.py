@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from logic.errors import InputError, TooLargeError, WrongTypeError, brief, located
+from logic.errors import InputError, TooLargeError, WrongTypeError, brief, counted, located
 from logic.flat import Indices, Mask
 from trees.structures.arrays import instance, numbers
 from trees.structures.features import Feature, Values, feature_name, feature_values
@@ -49,7 +49,7 @@ def check_instance(x: Any, like: tuple[int, int]) -> Values:
     channels, axes = like
     array = instance(x, axes + 1)
     if len(array) != channels:
-        raise InputError(f"it has {len(array)} channels, but {channels} are expected")
+        raise InputError(f"it has {counted(len(array), 'channel')}, not {channels}")
     return array
 
 
@@ -90,9 +90,9 @@ class Table:
         by_shape = defaultdict(list)
         for number, x in enumerate(instances):
             by_shape[x.shape[1:]].append(number)
-        self._groups: list[tuple[Grid, list[int], Indices]] = []
-        for shape, members in by_shape.items():
-            grid = grid_of(shape, resolution)
+        self._groups: list[tuple[Grid, Indices, Indices]] = []
+        for shape, listed in by_shape.items():
+            grid, members = grid_of(shape, resolution), np.array(listed, np.intp)
             worlds = _corner(grid, self.grid)
             self._groups.append((grid, members, worlds))
             self.exists[np.ix_(members, worlds)] = True
@@ -110,7 +110,7 @@ class Table:
             found[members] = worlds[grid.part(part)]
         return found
 
-    def _fill(self, data: Values, grid: Grid, members: list[int], worlds: Indices) -> None:
+    def _fill(self, data: Values, grid: Grid, members: Indices, worlds: Indices) -> None:
         done = 0
         for feature, run in groupby(self.columns, lambda column: column[0]):
             channels = [channel for _, channel in run]
@@ -120,7 +120,7 @@ class Table:
                 feature_values(feature, rows, grid, block.reshape(len(rows), -1))
             else:
                 values = feature_values(feature, rows, grid).reshape(len(block), len(members), -1)
-                block[:, *np.ix_(members, worlds)] = values
+                block[:, members[:, None], worlds] = values
             # A built-in feature of finite values can only overflow.
             if (callable(feature) or np.abs(rows).max() > 1e290) and not np.isfinite(block).all():
                 raise InputError(

@@ -21,8 +21,9 @@ from trees.structures.grid import grid_of
 from trees.structures.relations import GLOBAL, is_identity, relation_names
 
 # For series, and then for images.
-_RESOLUTION = 32, 7
-_RELATIONS = ("allen", "G", "parts"), ("rcc8", "G", "parts")
+_FEATURES = ("min", "max", "mean", "change"), ("min", "max", "mean")
+_RESOLUTION = 16, 7
+_RELATIONS = ("allen", "G", "parts"), ("TPP", "NTPP", "TPPi", "NTPPi")
 
 _ONE_WAY = re.compile(r"(\w+)\s*(>=|<=)")
 
@@ -54,7 +55,8 @@ def plan(
     if options["start"] not in ("initial", "any"):
         raise InputError(f"start is 'initial' or 'any', not {brief(options['start'])}")
     tried = _tried(options["max_features"])
-    features, allowed = _features(options["features"])
+    given = _FEATURES[schema.axes - 1] if _is_auto(options["features"]) else options["features"]
+    features, allowed = _features(given)
     columns = [(feature, channel) for feature in features for channel in range(len(schema.names))]
     table = Table(instances, columns, schema.resolution)
     wanted = _RELATIONS[schema.axes - 1] if _is_auto(options["relations"]) else options["relations"]
@@ -80,7 +82,7 @@ def _features(given: Any) -> tuple[list[Feature], list[list[bool]]]:
         given = [given]
     if not isinstance(given, Iterable):
         raise WrongTypeError(f"features is a list of names or functions, not {brief(given)}")
-    pairs = []
+    pairs: list[tuple[Feature, str]] = []
     for item in given:
         match = _ONE_WAY.fullmatch(item) if isinstance(item, str) else None
         pairs += [(match[1], match[2])] if match else [(item, ">="), (item, "<=")]

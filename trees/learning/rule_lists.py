@@ -77,7 +77,7 @@ def covering(
     def add(numbers: tuple[int, ...], counts: Indices) -> None:
         figures = int(counts.sum()) / len(labels), int(counts.max()) / int(counts.sum())
         rules.append(
-            Rule(classes[counts.argmax()], *figures, tuple(listed[i] for i in numbers), schema)
+            Rule(classes[int(counts.argmax())], *figures, tuple(listed[i] for i in numbers), schema)
         )
 
     while candidates and len(rules) < max_rules - 1 and np.count_nonzero(_count(undecided)) > 1:

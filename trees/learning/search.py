@@ -134,7 +134,7 @@ class Search:
             negated, rows = np.nonzero(self.comparisons[:, columns].T)[::-1]
             return Rows(values[negated, rows], relations[rows], columns[rows], negated > 0, 0)
 
-        possible = reached.any(axis=(1, 2))[slots]
+        possible = np.asarray(reached.any(axis=(1, 2)))[slots]
         return _in_chunks(reduced, np.vstack([candidates, slots])[:, possible], len(members))
 
     def _by_parts(self, members: Indices, candidates: Indices) -> list[Callable[[], Rows]]:

@@ -47,7 +47,7 @@ def parse_arff(text: str) -> Records:
         raise InputError("one relational attribute and a class are expected, and nothing else")
     classes = list(map(_unquoted, _fields(kind.strip("{}")))) if kind.startswith("{") else None
 
-    records = []
+    records: Records = []
     for number, line in rows:
         with located(f"line {number}"):
             if line.startswith("{"):
@@ -78,7 +78,7 @@ def parse_ts(text: str) -> Records:
     stated = tags.get("serieslength", [""])[0] if is_set("equallength") else ""
     length = int(stated) if re.fullmatch(r"[1-9][0-9]{0,17}", stated) else None
 
-    records = []
+    records: Records = []
     for number, line in rows:
         with located(f"line {number}"):
             channels, label = line.split(":"), None

@@ -17,8 +17,6 @@ from trees.learning.steps import StepTree
 from trees.structures.features import Feature
 from trees.tree import ModalTree
 
-FEATURES = ("min", "max", "mean", "change")
-
 
 class ModalTreeClassifier(StepClassifier):
     """A tree whose decisions are steps such as ``<L> max[V2] <= 0.4``, chosen greedily by entropy.
@@ -30,15 +28,16 @@ class ModalTreeClassifier(StepClassifier):
     ----------
     features
         Names (see ``Threshold``) or functions. ``"min>="`` allows only that comparison.
+        ``"auto"`` is min, max and mean, and for series also change.
     relations
-        Names of relations or of groups. ``"auto"`` is ``"allen"`` for series or ``"rcc8"`` for
-        images, with ``"G"`` and ``"parts"``.
+        Names of relations or of groups. ``"auto"`` is ``["allen", "G", "parts"]`` for series, and
+        RCC8's four relations of containment for images.
     start
         ``"initial"`` starts at the whole series or the centre pixel. With ``"any"``, an instance's
         first step is always by ``G``.
     resolution
         The most segments along an axis, or ``None`` for one to a sample. Worlds are runs of
-        segments. ``"auto"`` is 32 for series and 7 for images.
+        segments. ``"auto"`` is 16 for series and 7 for images.
     max_depth, min_samples_leaf
         As in scikit-learn.
     min_gain, min_entropy
@@ -72,15 +71,15 @@ class ModalTreeClassifier(StepClassifier):
     def __init__(
         self,
         *,
-        features: Sequence[Feature] = FEATURES,
+        features: str | Sequence[Feature] = "auto",
         relations: str | Sequence[str] = "auto",
         start: str = "initial",
         resolution: int | str | None = "auto",
         max_depth: int | None = None,
-        min_samples_leaf: int = 2,
+        min_samples_leaf: int = 1,
         min_gain: float = 0.01,
         min_entropy: float = 0.0,
-        smoothing: float = 0.5,
+        smoothing: float = 0.25,
         max_features: int | float | str | None = None,
         channel_names: Sequence[str] | None = None,
         random_state: Any = None,

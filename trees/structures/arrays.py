@@ -14,7 +14,9 @@ AXES = {1: "(attributes,)", 2: "(channels, time)", 3: "(channels, height, width)
 def numbers(data: object) -> Values:
     """The data as an array of floats."""
     try:
-        array = np.ma.filled(data.astype(float), np.nan) if np.ma.isMA(data) else np.asarray(data)  # type: ignore[attr-defined]
+        if isinstance(data, np.ma.MaskedArray):
+            data = data.astype(float).filled(np.nan)
+        array = np.asarray(data)
         if array.dtype.kind in "biufO":
             return array.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError):

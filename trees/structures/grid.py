@@ -52,7 +52,7 @@ class Grid:
     @cached_property
     def counts(self) -> Indices:
         """For each world, the number of its samples."""
-        return reduce(np.multiply.outer, [stops - starts for starts, stops in self.spans]).ravel()
+        return np.ravel(reduce(np.multiply.outer, [stops - starts for starts, stops in self.spans]))
 
     @cached_property
     def spans(self) -> list[Indices]:

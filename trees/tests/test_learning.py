@@ -198,7 +198,7 @@ def test_nothing_works_before_fitting(estimator):
         (np.ones((2, 5)), [0, 1], {}, r"X\[:, None, :\]"),
         (pd.DataFrame(np.ones((2, 5))), [0, 1], {}, r"X\[:, None, :\]"),
         (np.ones((2, 1, 0)), [0, 1], {}, "expected the shape"),
-        ([np.ones((1, 3)), np.ones((2, 3))], [0, 1], {}, "2 channels, but 1"),
+        ([np.ones((1, 3)), np.ones((2, 3))], [0, 1], {}, "2 channels, not 1"),
         ([], [], {}, "no instances"),
         (None, [0, 1], {}, "X is"),
         (np.ones((2, 1, 3)), [0], {}, "one label for each of 2"),
@@ -224,7 +224,7 @@ def test_bad_input_is_named(X, y, options, message):
 
 def test_predict_needs_the_kind_of_instance_that_was_learned():
     tree = ModalTreeClassifier().fit(*noise((2, 4), 9))
-    for shape, message in [((1, 3, 4), "3 channels, but 2"), ((1, 2, 4, 4), "channels, time")]:
+    for shape, message in [((1, 3, 4), "3 channels, not 2"), ((1, 2, 4, 4), "channels, time")]:
         with pytest.raises(LogicError, match=message):
             tree.predict(np.ones(shape))
 

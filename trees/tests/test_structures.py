@@ -118,7 +118,11 @@ def test_rows_go_by_name_or_position_and_nan_passes_no_test():
         assert dict(model.worlds) == {"w0": set(letters[:2])}
 
 
-@given(st.text('a []<=>"\n≤é1', min_size=1), st.sampled_from(["<", "<=", ">", ">="]), st.floats(allow_nan=False))
+@given(
+    st.text('a []<=>"\n≤é1', min_size=1),
+    st.sampled_from(["<", "<=", ">", ">="]),
+    st.floats(allow_nan=False),
+)
 def test_a_threshold_survives_being_an_atom(attribute, comparison, value):
     letter = Threshold("q80", attribute, comparison, value)
     assert Threshold.from_atom(letter.to_atom()) == letter
