@@ -1,6 +1,7 @@
 """``exact_tree``: how large its trees get on random formulas, and how often it refuses."""
 
 import random
+import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -12,19 +13,20 @@ from trees.construction import exact_tree
 
 
 def run(options: Options) -> None:
-    """Print a row for each size of formula."""
-    header = "formula's nodes", "formulas", "refused", "median tree", "largest", "mean time"
-    table(header, _rows((8,), 20) if options.quick else _rows((8, 12, 16), 300))
+    """Print a row for each number of letters, on formulas of 1 to 16 nodes."""
+    header = "letters", "formulas", "refused", "median tree", "largest", "mean time"
+    table(header, _rows(8, 20) if options.quick else _rows(16, 200))
 
 
-def _rows(sizes: Sequence[int], number: int) -> Iterator[Sequence[object]]:
-    for size in sizes:
-        rng = random.Random(size)
-        formulas = [random_formula(rng, size) for _ in range(number)]
+def _rows(max_size: int, number: int) -> Iterator[Sequence[object]]:
+    for letters in "pq", "pqr", "pqrs":
+        rng = random.Random(len(letters))
+        formulas = [random_formula(rng, rng.randint(1, max_size), letters) for _ in range(number)]
         measured = timed(partial(_tree_sizes, formulas))
         nodes = sorted(measured.result)
         mean_time = duration(measured.seconds / number)
-        yield size, number, number - len(nodes), nodes[len(nodes) // 2], f"{nodes[-1]:,}", mean_time
+        refused = number - len(nodes)
+        yield len(letters), number, refused, nodes[len(nodes) // 2], f"{nodes[-1]:,}", mean_time
 
 
 def _tree_sizes(formulas: Sequence[Formula]) -> list[int]:
@@ -33,5 +35,5 @@ def _tree_sizes(formulas: Sequence[Formula]) -> list[int]:
         try:
             sizes.append(len(exact_tree(f).nodes))
         except TooLargeError:
-            continue
+            print(f"refused: {f}", file=sys.stderr)
     return sizes

@@ -47,16 +47,16 @@ def random_models(rng: random.Random, number: int, letters: str = "pqr") -> list
     return models
 
 
-def random_formula(rng: random.Random, size: int) -> Formula:
-    """A formula of exactly that size over p, q and r, with any of the connectives."""
+def random_formula(rng: random.Random, size: int, letters: str = "pqr") -> Formula:
+    """A formula of exactly that size, with any of the connectives."""
     if size == 1:
-        return Atom(rng.choice("pqr"))
+        return Atom(rng.choice(letters))
     if size == 2 or rng.random() < 0.55:
         unary: list[Callable[[Formula], Formula]] = [Not, Diamond, Box, Diamond, Box]
-        return rng.choice(unary)(random_formula(rng, size - 1))
+        return rng.choice(unary)(random_formula(rng, size - 1, letters))
     left = rng.randint(1, size - 2)
     connective = rng.choice([And, Or, Implies, Iff])
-    return connective(random_formula(rng, left), random_formula(rng, size - 1 - left))
+    return connective(*(random_formula(rng, n, letters) for n in (left, size - 1 - left)))
 
 
 def _hidden_rows(number: int) -> Iterator[Row]:

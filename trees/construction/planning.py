@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from logic.formula import (
     And,
+    Atom,
     Diamond,
     Formula,
     Iff,
@@ -49,7 +50,7 @@ class Planner:
         new: dict[Formula, Formula] = {}
         for g in order:
             if isinstance(g, Iff):
-                new[g] = Iff(*sorted((new[g.left], new[g.right]), key=self._cost))
+                new[g] = self._balanced(Iff(new[g.left], new[g.right]))
             elif isinstance(g, Not):
                 new[g] = negate(new[g.operand])
             else:
@@ -80,6 +81,31 @@ class Planner:
             )
         exits = min((a.passes + a.failures) * (b.passes + b.failures), _MANY)
         return Profile(exits * exits / 2, exits * exits / 2, False, False)
+
+    def sampled_letters(self, f: Formula, base: int) -> list[Formula]:
+        """The letters of a propositional formula with over ``base ** letters`` exits, else none."""
+        if f.modal_depth or self.profile(f).linear:
+            return []
+        letters: list[Formula] = [g for g in subformulas(f) if isinstance(g, Atom)]
+        return letters if sum(self._cost(f)) > base ** len(letters) else []
+
+    def _balanced(self, f: Iff) -> Formula:
+        """A nest of ``<->`` without repeated operands, the cheapest joined first."""
+        members: dict[Formula, None] = {}
+        stack: list[Formula] = [f]
+        negated = False
+        while stack:
+            if isinstance(g := stack.pop(), Iff | Not):
+                negated ^= isinstance(g, Not)
+                stack += reversed(operands(g))
+            elif members.pop(g, True):
+                members[g] = None
+        if not (parts := list(members)):
+            return f
+        while len(parts) > 1:
+            a, b, *parts = sorted(parts, key=lambda g: (g.modal_depth > 0, self._cost(g)))
+            parts.append(Iff(a, b))
+        return negate(parts[0]) if negated else parts[0]
 
     def _cost(self, f: Formula) -> tuple[float, float]:
         return self.profile(f)[:2]

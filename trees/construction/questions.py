@@ -10,6 +10,7 @@ A ``Step`` grows the tree at a place, and queues the steps for the places that i
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from logic.formula import BOTTOM, TOP, And, Constant, Diamond, Formula, Iff, Not, operands
@@ -17,6 +18,7 @@ from logic.rewriting import negate
 from trees.construction.basic import as_conjunction
 from trees.construction.knowledge import Knowledge
 from trees.construction.planning import Planner
+from trees.construction.sample import lay, true_at_sample
 from trees.construction.sketch import Mark, Sketch
 from trees.decisions import is_literal
 from trees.nodes import Label
@@ -120,6 +122,8 @@ class Builder:
                     then = yes if value else no
                 case _ if is_literal(f):
                     then = self._edge(f, context, yes, no)
+                case _ if letters := self._planner.sampled_letters(f, 16):
+                    then = self._sample(f, letters, context, yes, no)
                 case Diamond(body, relation):
                     inside = self._test(body, context.entered(f), yes, no)
                     then = self._edge(Diamond(TOP, relation), context, inside, no)
@@ -153,6 +157,8 @@ class Builder:
             so_far = self._end(context, done)
             if is_literal(f):
                 then = self._edge(f, context, done, never)
+            elif letters := self._planner.sampled_letters(f, 4):
+                then = self._sample(f, letters, context, done, never)
             elif isinstance(f, Diamond):
                 inside = self._spell(f.operand, context.entered(f), done, so_far, never)
                 then = self._edge(Diamond(TOP, f.relation), context, inside, never)
@@ -166,6 +172,40 @@ class Builder:
                 denied = self._close(mark, self._edge(BOTTOM, context, done, never, asks=f))
                 then = self._spell(negate(f), context, denied, never, self._reset(mark, always))
             return self._go(then, at)
+
+        return step
+
+    def _sample(
+        self, f: Formula, letters: list[Formula], context: Context, done: Step, never: Step
+    ) -> Step:
+        """Spell a propositional formula by first asking for the letters of one of the worlds."""
+
+        def ask(mark: Mark, values: tuple[bool, ...], inner: Context) -> Step:
+            if len(values) == len(letters):
+                return self._reset(mark, partial(spell, dict(zip(letters, values, strict=True))))
+            p = letters[len(values)]
+            return self._edge(
+                p,
+                inner,
+                lambda at: ask(mark, (*values, True), inner.guarded(p))(at),
+                lambda at: ask(mark, (*values, False), inner)(at),
+            )
+
+        def spell(sample: dict[Formula, bool], at: Place) -> None:
+            value, g = true_at_sample(f, sample)
+            mark = self._sketch.mark(at.node, False)
+            denied = self._close(mark, self._edge(BOTTOM, context, done, never, asks=f))
+            self._go(done if value else denied, at._replace(node=lay(self._sketch, at.node, g)))
+
+        def step(at: Place) -> None:
+            sample: dict[Formula, bool] = {}
+            inner = context
+            for p in letters:
+                known = [q for q in (p, ~p) if at.known.verdict(inner(q))]
+                if not known:
+                    return self._go(ask(self._sketch.mark(at.node, None), (), context), at)
+                sample[p], inner = known[0] is p, inner.guarded(known[0])
+            return spell(sample, at)
 
         return step
 

@@ -11,16 +11,22 @@ from logic import (
     KripkeModel,
     LogicError,
     Or,
+    atoms,
     bisimulation_classes,
     equivalent,
+    holds,
     parse,
+    simplify,
+    subformulas,
     truth_values,
 )
 from logic.errors import TooLargeError
 from logic.tests.strategies import formulas, models
 from trees import Leaf, ModalDataset, ModalTree, load_tree
 from trees.construction import exact, exact_tree
+from trees.construction.basic import in_basic_connectives
 from trees.construction.questions import Builder
+from trees.construction.sample import true_at_sample
 from trees.construction.separation import separating_tree
 
 
@@ -65,6 +71,9 @@ def test_random_formulas(f):
         ("(<>p | []q) & ([]p | <>q)", 23),
         ("<>(<>[]p & <>[]q)", 31),
         ("<>(p <-> q <-> r)", 79),
+        ("<>[](p <-> q <-> r)", 473),
+        ("<>(p <-> q <-> r <-> s)", 725),
+        ("<>(<>p & (p <-> q <-> p <-> q))", 7),
         ("<>(<>p <-> [a]q)", 39),
         ("[]<>(p <-> <a>q)", 203),
         ("<>(<a>[]p & [a]<>q & (p | q))", 105),
@@ -74,6 +83,18 @@ def test_random_formulas(f):
 )
 def test_sizes(text, nodes):
     assert len(assert_exact(parse(text)).nodes) <= nodes
+
+
+@settings(max_examples=150)
+@given(formulas(relations=()), st.tuples(*[st.booleans()] * 3))
+def test_a_formula_rewritten_for_a_sample(f, values):
+    f, sample = in_basic_connectives(simplify(f)), dict(zip(atoms("p q r"), values, strict=True))
+    if f.letters:
+        value, g = true_at_sample(f, sample)
+        assert equivalent(g, f if value else ~f)
+        world = KripkeModel({0: [p.name for p in sample if sample[p]]}, [], 0)
+        laid = [h for h in subformulas(g) if not isinstance(h, Atom)]
+        assert all(holds(world, h) for h in [g, *laid])
 
 
 def test_a_deep_formula():
