@@ -1,7 +1,9 @@
 """``mdt verify``. Every call of ``mdt`` imports this module, so it imports nothing slow."""
 
 import signal
+import sys
 import threading
+from _thread import interrupt_main
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -121,8 +123,19 @@ def _termination_interrupts() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
+    earlier_hook = sys.unraisablehook
+
+    def again(lost: Any) -> None:
+        # Python drops an interruption that lands in a finaliser, and freeing a formula runs one.
+        if lost.exc_type is KeyboardInterrupt:
+            threading.Timer(0.01, interrupt_main, [signal.SIGTERM]).start()
+        else:
+            earlier_hook(lost)
+
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.unraisablehook = again
     try:
         yield
     finally:
+        sys.unraisablehook = earlier_hook
         signal.signal(signal.SIGTERM, earlier)

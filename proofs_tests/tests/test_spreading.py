@@ -172,3 +172,15 @@ def test_a_real_signal_gives_a_result_and_exit_status_3(module, tmp_path, jobs, 
     assert (process.returncode, result["stopped"]) == (3, "the run was interrupted")
     assert result["claims"][0]["status"] == "undecided"
     assert os.listdir(tmp_path) == ["endless.py"]
+
+
+def test_an_interruption_inside_a_finaliser_is_not_lost(monkeypatch, mdt):
+    class Interrupted:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    doomed = [Interrupted()]
+    monkeypatch.setattr(checks, "is_valid", lambda f, timeout: doomed.clear() or True)
+    status, out, _ = mdt("verify", "lemma-1")
+    assert status == 3
+    assert "interrupted" in out
