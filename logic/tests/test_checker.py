@@ -36,6 +36,15 @@ def test_the_checker_follows_the_definition(path, model, formula):
             assert extension(model, f) == slow_extension(model, f)
 
 
+def test_the_compiled_loop_sees_every_successor(monkeypatch):
+    monkeypatch.setattr(checker, "_EDGES_COMPILED", 0)
+    rng = np.random.default_rng(1)
+    sources, targets = rng.integers(50, size=(2, 150))
+    model = KripkeModel.from_arrays(50, sources, targets, {"p": rng.random(50) < 0.5})
+    for f in map(parse, ["<>p", "[]p", "<>[]~p"]):
+        assert extension(model, f) == slow_extension(model, f)
+
+
 @given(models(), formulas())
 def test_holds_reads_the_extension(model, f):
     true = slow_extension(model, f)
