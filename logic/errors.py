@@ -17,6 +17,7 @@ import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from numbers import Integral
 from types import ModuleType
 from typing import TypeVar
 
@@ -60,7 +61,10 @@ _brief.maxstring = _brief.maxother = 80
 
 def brief(value: object) -> str:
     """A user's value as it appears in a message: short, and without control characters."""
-    return printable(_brief.repr(value))
+    try:
+        return printable(_brief.repr(value))
+    except ValueError:  # Python does not print an integer of over 4,300 digits
+        return f"<{type(value).__name__} too long to show>"
 
 
 def printable(text: str) -> str:
@@ -77,9 +81,13 @@ def counted(count: int, noun: str) -> str:
 
 def suggestion(wrong: object, known: Iterable[object]) -> str:
     """``"; did you mean 'x'?"`` for the known name closest to a wrong one, or nothing."""
+
+    def spelling(name: object) -> str:
+        return (name if isinstance(name, str) else brief(name))[:80].casefold()
+
     # The bounds keep an error on a huge model quick.
-    names = {str(name)[:80].casefold(): name for name in islice(known, 5_000)}
-    close = difflib.get_close_matches(str(wrong)[:80].casefold(), names, n=1, cutoff=0.5)
+    names = {spelling(name): name for name in islice(known, 5_000)}
+    close = difflib.get_close_matches(spelling(wrong), names, n=1, cutoff=0.5)
     return f"; did you mean {brief(names[close[0]])}?" if close else ""
 
 
@@ -93,11 +101,26 @@ def located(place: object) -> Iterator[None]:
         raise
 
 
+def is_collection(value: object) -> bool:
+    """Whether a value holds items. A string does not, nor does an array of no dimension."""
+    is_single = isinstance(value, str) or getattr(value, "ndim", 1) == 0
+    return isinstance(value, Iterable) and not is_single
+
+
 def listed(values: Iterable[T], what: str) -> list[T]:
     """The values as a list, if there is a collection of them."""
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    if not is_collection(values):
         raise WrongTypeError(f"expected a list of {what}, not {brief(values)}")
     return list(values)
+
+
+def whole_number(value: object, what: str, least: int) -> int:
+    """The value as a plain integer, if it is a whole number of at least ``least``."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise WrongTypeError(f"{what} is a whole number, not {brief(value)}")
+    if (number := int(value)) < least:
+        raise InputError(f"{what} must be at least {least}, not {brief(number)}")
+    return number
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

@@ -23,6 +23,7 @@ from logic.formula import (
     Not,
     Or,
     last_parents,
+    members,
     operands,
     subformulas,
 )
@@ -115,15 +116,7 @@ def _parts(f: Formula) -> list[Formula]:
     """The operands, with a chain of ``&`` or of ``|`` taken as one. A literal has none."""
     if isinstance(f, Not) and isinstance(f.operand, Atom):
         return []
-    if not isinstance(f, And | Or):
-        return list(operands(f))
-    seen: dict[Formula, None] = {}
-    stack: list[Formula] = [f]
-    while stack:
-        if (g := stack.pop()) not in seen:
-            seen[g] = None
-            stack += reversed(operands(g)) if type(g) is type(f) else ()
-    return [g for g in seen if type(g) is not type(f)]
+    return members(f) if isinstance(f, And | Or) else list(operands(f))
 
 
 def _deciding_parts(f: Formula, world: int, truth: Truth) -> list[Formula]:

@@ -380,6 +380,18 @@ def disjunction(formulas: Iterable[Formula]) -> Formula:
     return reduce(Or, rest, next(rest, BOTTOM))
 
 
+def members(f: And | Or) -> list[Formula]:
+    """The distinct operands of a chain of ``&`` or of ``|``, from left to right."""
+    seen: dict[Formula, None] = {}
+    stack: list[Formula] = [f]
+    while stack:
+        if (g := stack.pop()) not in seen:
+            seen[g] = None
+            if type(g) is type(f):
+                stack += reversed(g._operands)
+    return [g for g in seen if type(g) is not type(f)]
+
+
 def check_formula(value: object) -> Formula:
     """The value, if it is a formula."""
     if isinstance(value, Formula):

@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic.errors import InputError, LogicError, WrongTypeError, brief, located, suggestion
+from logic.errors import (
+    InputError,
+    LogicError,
+    WrongTypeError,
+    brief,
+    is_collection,
+    located,
+    suggestion,
+    whole_number,
+)
 from logic.flat import FlatModel, Indices, flat_model, flat_model_of_keys
 from logic.formula import Atom, Relation, check_name
 from logic.limits import MAX_EDGES, MAX_WORLDS, check_limit
@@ -46,9 +55,7 @@ def flat_from_arrays(
     relations: Iterable[Relation] | None,
 ) -> FlatModel:
     """The arrays for the arguments of ``KripkeModel.from_arrays``."""
-    if isinstance(n, bool) or not isinstance(n, int | np.integer):
-        raise WrongTypeError(f"n is the number of worlds, not {brief(n)}")
-    _check_size(n := int(n))
+    _check_size(n := whole_number(n, "n, the number of worlds,", 0))
     starts, ends = _world_array(sources, n, "sources"), _world_array(targets, n, "targets")
     names, numbers = _numbered_relations(relations, len(starts))
     if not len(starts) == len(ends) == len(numbers):
@@ -101,18 +108,18 @@ def _letters_of(worlds: Mapping[Any, Iterable[str | Atom]]) -> dict[str, list[in
 
 
 def _is_listing(value: object) -> bool:
-    # A string or a mapping can be iterated too, but would be misread.
-    return isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    # A mapping can be iterated too, but would be misread.
+    return is_collection(value) and not isinstance(value, Mapping)
 
 
 def _keys_of(edges: Iterable[Any], number: Mapping[Hashable, int]) -> dict[Relation, set[int]]:
-    if isinstance(edges, dict | str) or not isinstance(edges, Iterable):
+    if isinstance(edges, dict) or not is_collection(edges):
         raise WrongTypeError(f"edges is a list of pairs of worlds, not {brief(edges)}")
     check_limit(length_hint(edges), MAX_EDGES, "edges")
     keys: dict[Relation, set[int]] = {}
     size = len(number)
     for edge in edges:
-        if not isinstance(edge, _ROWS) or len(edge) not in (2, 3):
+        if not isinstance(edge, _ROWS) or length_hint(edge) not in (2, 3):
             raise InputError(f"an edge is (a, b) or (a, b, relation), not {brief(edge)}")
         relation = edge[2] if len(edge) == 3 else None
         try:

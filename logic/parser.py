@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
+from logic.dialects.hints import spelling_hint
 from logic.dialects.tokens import OPEN_STRING, STRING, Token, Unreadable, as_written
 from logic.errors import InputError, ParseError, WrongTypeError, brief, printable
 from logic.formula import BOTTOM, TOP, And, Atom, Box, Diamond, Formula, Iff, Implies, Not, Or
@@ -51,9 +52,8 @@ _TOKEN = re.compile(
 )
 
 _HINTS = {
-    "!": "negation is written ~",
     "-": "implication is written -> and negation ~",
-    "=": 'implication is written ->, and a letter such as "x = 1" goes in double quotes',
+    "=": 'a letter such as "x = 1" goes in double quotes',
     "<": 'a diamond is written <> or <R>, and a letter such as "x < 1" goes in double quotes',
     "[": "a box is written [] or [R]",
 }
@@ -203,6 +203,7 @@ def _name(token: str) -> str:
 
 
 def _error(text: str, offset: int, cause: str, first_line: int | None) -> ParseError:
+    cause = spelling_hint(text, offset) or cause
     start = text.rfind("\n", 0, offset) + 1
     line, column = text.count("\n", 0, offset) + (first_line or 1), offset - start + 1
     place = f"line {line}, " if first_line or "\n" in text.strip() else ""

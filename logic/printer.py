@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
-from logic.dialects.latex_names import latex_name, notebook_name
+from logic.dialects.latex_names import for_mathjax, latex_name, latex_relation
 from logic.formula import (
     And,
     Atom,
@@ -41,6 +41,8 @@ class Notation:
     symbols: Mapping[type[Formula], str]
     around_relation: Mapping[type[Formula], tuple[str, str]]
     name: Callable[[str], str]
+    relation_name: Callable[[str], str] | None = None
+    """For relations, if they are not spelled as letters are."""
     all_brackets: bool = False
     """Whether to bracket every change of binary connective, for a reader of unknown precedence."""
 
@@ -90,8 +92,8 @@ LATEX = Notation(
     },
     {Diamond: (r"\langle ", r" \rangle "), Box: ("[", "] ")},
     latex_name,
+    latex_relation,
 )
-_NOTEBOOK = replace(LATEX, name=notebook_name)
 
 
 def write(f: Formula, notation: Notation) -> str:
@@ -123,16 +125,21 @@ def represent(f: Formula) -> str:
 
 def notebook_latex(f: Formula) -> str | None:
     """What a notebook shows, or ``None`` to have it show ``repr``."""
-    return f"${write(f, _NOTEBOOK)}$" if f.size <= _SHOWN_NODES else None
+    return f"${for_mathjax(latex(f))}$" if f.size <= _SHOWN_NODES else None
 
 
 def _pieces(f: Formula, notation: Notation) -> Iterator[str]:
     symbols = notation.symbols
-    names: dict[str, str] = {}
+    letters: dict[str, str] = {}
+    relations: dict[str, str] = {}
     stack: list[Formula | str] = [f]
 
-    def name(text: str) -> str:
-        return names.get(text) or names.setdefault(text, notation.name(text))
+    def letter(name: str) -> str:
+        return letters.get(name) or letters.setdefault(name, notation.name(name))
+
+    def relation(name: str) -> str:
+        spell = notation.relation_name or notation.name
+        return relations.get(name) or relations.setdefault(name, spell(name))
 
     def push(operand: Formula, least_binding: int) -> None:
         if BINDING.get(type(operand), _UNARY) < least_binding:
@@ -145,7 +152,7 @@ def _pieces(f: Formula, notation: Notation) -> Iterator[str]:
         if isinstance(item, str):
             yield item
         elif isinstance(item, Atom):
-            yield name(item.name)
+            yield letter(item.name)
         elif isinstance(item, Binary):
             # Nested arrows keep their brackets on both sides, as papers print them.
             tighter = _UNARY if notation.all_brackets else BINDING[type(item)] + 1
@@ -155,7 +162,7 @@ def _pieces(f: Formula, notation: Notation) -> Iterator[str]:
             push(item.left, 0 if chained else tighter)
         elif isinstance(item, Modality) and item.relation is not None:
             opening, closing = notation.around_relation[type(item)]
-            yield opening + name(item.relation) + closing
+            yield opening + relation(item.relation) + closing
             push(item.operand, _UNARY)
         elif isinstance(item, Not | Modality):
             yield symbols[type(item)]

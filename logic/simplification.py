@@ -18,6 +18,7 @@ from logic.formula import (
     Or,
     conjunction,
     disjunction,
+    members,
     operands,
     other_fields,
     subformulas,
@@ -37,7 +38,7 @@ def simplify(f: Formula) -> Formula:
     >>> print(simplify(parse("true & (q & <>(true & ~~p)) & (r | q) & p")))
     p & q & <>p
     """
-    # Constants go first, so that they cannot cut a long conjunction into many short ones.
+    # The local laws go first, so that what they remove cannot cut a long conjunction into many.
     plain: dict[Formula, Formula] = {}
     for g in subformulas(f):
         plain[g] = _reduced(with_operands(g, [plain[operand] for operand in operands(g)]))
@@ -60,6 +61,12 @@ def _reduced(f: Formula) -> Formula:
         case Iff(Constant(value), a) | Iff(a, Constant(value)):
             return a if value else negate(a)
         case Implies(a, b) | Iff(a, b) if a is b:
+            return TOP
+        case And(a, b) | Or(a, b) if a is b:
+            return a
+        case And(a, Not(b)) | And(Not(b), a) if a is b:
+            return BOTTOM
+        case Or(a, Not(b)) | Or(Not(b), a) if a is b:
             return TOP
         case Diamond(Constant(False) as constant) | Box(Constant(True) as constant):
             return constant
@@ -90,20 +97,26 @@ class _Junctions:
             if not isinstance(g, And | Or):
                 normal[g] = _reduced(with_operands(g, [normal[a] for a in operands(g)]))
             elif g in maximal:
-                normal[g] = self._joined(type(g), [normal[a] for a in _flattened(g)])
+                normal[g] = self._joined(type(g), [normal[a] for a in members(g)])
         return normal[f]
 
     def _joined(self, kind: type[Formula], parts: list[Formula]) -> Formula:
         unit, zero = (TOP, BOTTOM) if kind is And else (BOTTOM, TOP)
-        members: dict[Formula, None] = {}
+        present: dict[Formula, None] = {}
         for part in parts:
-            members |= self._members_as(kind, part)
-        members.pop(unit, None)
-        negated = (self._members_as(kind, m.operand) for m in members if isinstance(m, Not))
-        if zero in members or any(denied.keys() <= members.keys() for denied in negated):
+            present |= self._members_as(kind, part)
+        present.pop(unit, None)
+
+        def is_absorbed(f: Formula) -> bool:
+            return not present.keys().isdisjoint(self._members.get(f, {}).keys())
+
+        def follows(f: Formula) -> bool:
+            # What would be absorbed counts, as it is gone if some of the parts were joined first.
+            return all(m in present or is_absorbed(m) for m in self._members_as(kind, f))
+
+        if zero in present or any(follows(m.operand) for m in present if isinstance(m, Not)):
             return zero
-        # Absorption: a member of the other kind that shares a member with this junction goes.
-        kept = [m for m in members if members.keys().isdisjoint(self._members.get(m, {}).keys())]
+        kept = [m for m in present if not is_absorbed(m)]
         kept.sort(key=self._rank)
         joined = conjunction(kept) if kind is And else disjunction(kept)
         if len(kept) > 1:
@@ -125,15 +138,3 @@ class _Junctions:
                 blake2b(b"".join([text, *(r.digest for r in below)]), digest_size=16).digest(),
             )
         return ranks[f]
-
-
-def _flattened(f: Formula) -> list[Formula]:
-    """The distinct operands of a conjunction or disjunction, whatever its grouping."""
-    seen: dict[Formula, None] = {}
-    stack = [f]
-    while stack:
-        if (g := stack.pop()) not in seen:
-            seen[g] = None
-            if type(g) is type(f):
-                stack += operands(g)
-    return [g for g in seen if type(g) is not type(f)]

@@ -87,7 +87,10 @@ def _in_order(block: Indices) -> tuple[Indices, Indices]:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Python's collector would scan a growing list of sets again and again: 80% of all the time."""
+    """Python's collector would scan a growing list of sets again and again: 80% of all the time.
+
+    Putting off only the full collections, as the prover does in its long calls, is half as fast.
+    """
     was_on = gc.isenabled()
     try:
         if was_on:

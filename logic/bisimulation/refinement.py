@@ -21,7 +21,7 @@ from logic.bisimulation.paige_tarjan import (
 )
 from logic.checker import side_by_side
 from logic.compiled import Cells, cells, counted_as, filled, for_size
-from logic.errors import InputError, WrongTypeError, brief
+from logic.errors import whole_number
 from logic.flat import FlatModel, Indices, grouped
 from logic.model import KripkeModel
 
@@ -78,7 +78,9 @@ def refine(
     model: FlatModel, *, depth: int | None = None, apart: tuple[int, int] | None = None
 ) -> History:
     """Split until nothing splits, or the round ``depth`` is over, or two worlds are ``apart``."""
-    last_round = model.size if depth is None else min(_check_depth(depth), model.size)
+    last_round = model.size
+    if depth is not None:
+        last_round = min(whole_number(depth, "the depth", 0), last_round)
     size = counted_as(model.size + len(model.sources), advance)
     split_by_sets = for_size(size, split_by_each, split)
     partition = _one_block(model.size, size)
@@ -103,14 +105,6 @@ def refine(
             if not take_splitters(partition, edges, splitters, last_round, _STEPS_PER_CALL):
                 break
     return History(*(_readable(a) for a in (block, partition.parent, partition.born)))
-
-
-def _check_depth(depth: object) -> int:
-    if isinstance(depth, bool) or not isinstance(depth, int | np.integer):
-        raise WrongTypeError(f"the depth is a whole number, not {brief(depth)}")
-    if depth < 0:
-        raise InputError(f"the depth is 0 or more, not {depth}")
-    return int(depth)
 
 
 def _one_block(worlds: int, size: int) -> Partition:

@@ -67,7 +67,12 @@ def latex_tokens(text: str) -> list[Token]:
     if eaten := _EATEN.search(text):
         cause = 'Python took this backslash for an escape: write LaTeX in a raw string, r"..."'
         raise Unreadable(eaten.start(), cause)
-    return list(_with_round_brackets(_with_modalities(list(_scan(text)))))
+    tokens = list(_with_round_brackets(_with_modalities(list(_scan(text)))))
+    for token in tokens:
+        # Papers use it both for a negation and for another letter, so either reading would guess.
+        if text.startswith((r"\overline", r"\bar"), token.start):
+            raise Unreadable(token.start, r"only a relation can have a bar: negation is \neg")
+    return tokens
 
 
 def _scan(text: str) -> Iterator[Token]:

@@ -41,7 +41,7 @@ _SUBSCRIPTED = re.compile(r"(.)(?:_([A-Za-z0-9]+))?", re.DOTALL)
 
 
 def latex_name(name: str) -> str:
-    r"""A letter or a relation.
+    r"""A letter, or any other name.
 
     >>> print(*map(latex_name, ["p", "φ_12", "rain", "x<1"]))
     p \varphi_{12} \mathit{rain} \mathtt{x{<}1}
@@ -49,16 +49,19 @@ def latex_name(name: str) -> str:
     match = _SUBSCRIPTED.fullmatch(name)
     if match and (match[1] in GREEK or (match[1].isascii() and match[1].isalpha())):
         return GREEK.get(match[1], match[1]) + (f"_{{{match[2]}}}" if match[2] else "")
-    if _OVERLINED.fullmatch(name):  # the inverse of an interval relation
-        return rf"\overline{{{name[::2]}}}"
     if name in ("true", "false"):  # the second pair of braces tells the letter from the constant
         return rf"\mathtt{{{{{name}}}}}"
     return latex_words(name, r"\mathit" if name.isidentifier() else r"\mathtt")
 
 
-def notebook_name(name: str) -> str:
-    """The same for MathJax, which has the browser's fonts and so needs no code points."""
-    return _CODE_POINT.sub(_as_text, latex_name(name))
+def latex_relation(name: str) -> str:
+    """A relation. Only that may have a bar, which marks the inverse of an interval relation."""
+    return rf"\overline{{{name[::2]}}}" if _OVERLINED.fullmatch(name) else latex_name(name)
+
+
+def for_mathjax(text: str) -> str:
+    """Our LaTeX for MathJax, which has the browser's fonts and so needs no code points."""
+    return _CODE_POINT.sub(_as_text, text)
 
 
 def latex_words(text: str, font: str) -> str:

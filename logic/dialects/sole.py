@@ -1,7 +1,7 @@
 """Formulas as SoleLogics.jl prints them.
 
 Beyond our own Unicode symbols, it has conditions such as ``min[V1] ≥ 0.5`` and integers as letters,
-any text as a relation (``⟨=⟩``, ``[A,L̅]``), and a function notation (``∧(p, q)``).
+symbols as relations (``⟨=⟩``, ``[A,L̅]``), and a function notation (``∧(p, q)``).
 """
 
 import re
@@ -12,13 +12,15 @@ from logic.dialects.tokens import INFIXES, STRING, Token, Unreadable, quoted
 _NUMBER = r"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eEf][-+]?+\d++)?+|Inf)(?![\w.])"
 _WORD = r"""[^\s!-/:-@\[-^`{-~⊤⊥¬∧∨→↔◇◊□⟨⟩≤≥≠⪳⪴∈]++"""
 _NAME = rf"(?!\d){_WORD}"
+# Brackets around a connective hold a formula, as in an announcement, and no relation's name.
+_RELATION = r"""(?:(?!->)[^⟨⟩\[\]"¬∧∨→↔◇◊□&|~\n])*+"""
 _TOKEN = re.compile(
     rf"""
     (?P<feature> {_NAME} (?:\[[^\[\]\n]*+\])?+ | \[[^\[\]\n]++\] ) \s*+
         (?: (?P<order> [<>]=?+ | [≤≥] | [⪳⪴][₀-₉]*+ ) \s*+ (?P<bound> {_NUMBER} )
           | (?P<equality> [=!]= | ≠ ) \s*+ (?P<value> {_NUMBER} | {_WORD} )
           | (?P<member> ∈ ) \s*+ (?P<range> [\[(] {_NUMBER} ,\s*+ {_NUMBER} [\])] ) )
-    | (?P<modality> ⟨ [^⟨⟩"\n]*+ ⟩ | \[ [^\[\]"¬∧∨→◊□&|~\n]*+ \] )
+    | (?P<modality> ⟨ {_RELATION} ⟩ | \[ {_RELATION} \] )
     | (?P<integer> -?+\d++(?![\w.]) )
     | <-> | -> | [<⟨\[] \s*+ (?:{_WORD}|{STRING})?+ \s*+ [>⟩\]] | {STRING}? | {_WORD} | \S
     """,

@@ -36,7 +36,7 @@ def excerpt(model: KripkeModel, limit: int) -> Excerpt:
     numbers = list(place)
     # The edges that found the worlds come first, so that cutting the rest disconnects nothing.
     inside = np.flatnonzero(np.isin(flat.sources, numbers) & np.isin(flat.targets, numbers))
-    room = _EDGES_PER_WORLD * limit
+    room = min(_EDGES_PER_WORLD * limit, len(inside))
     chosen = sorted(islice(dict.fromkeys([*found_by, *inside[:room].tolist()]), room))
     edges = [(place[a], place[b], relation) for a, b, relation in _edges(flat, chosen)]
     left_out = np.bincount(flat.sources, minlength=flat.size)[numbers].tolist()

@@ -8,10 +8,10 @@ from logic.bisimulation import bisimulation_classes
 from logic.checker import label
 from logic.drawing.diagram import FILLS, WHITE, Diagram, Edge, Node, Note
 from logic.drawing.excerpt import Excerpt, excerpt
-from logic.drawing.picture import Picture, check_shown
+from logic.drawing.picture import Picture
 from logic.drawing.placing import place_model
 from logic.drawing.words import formula_words, joined, listing, name_words, prose
-from logic.errors import InputError
+from logic.errors import InputError, whole_number
 from logic.formula import Formula, Relation
 from logic.model import KripkeModel, flat_of, world_names
 from logic.printer import terminal_name
@@ -48,7 +48,7 @@ def draw_model(
     """
     if formula is not None and classes:
         raise InputError("colour either a formula's worlds or the bisimulation classes, not both")
-    part = excerpt(model, check_shown(limit))
+    part = excerpt(model, whole_number(limit, "limit", 1))
     if formula is not None:
         colouring = _by_truth(model, part, formula)
     elif classes:

@@ -9,7 +9,7 @@ from logic.drawing.png import png
 from logic.drawing.scene import Scene
 from logic.drawing.svg import svg
 from logic.drawing.tikz import as_typeset, tikz
-from logic.errors import InputError, TooLargeError, WrongTypeError, brief, located
+from logic.errors import InputError, TooLargeError, located
 from logic.formats.text import PathLike, as_path, writing
 
 _SUFFIXES = {
@@ -80,12 +80,3 @@ def as_text(picture: Picture, kind: str) -> str:
     """The content of a file of the kind ``svg``, ``tikz``, ``dot`` or ``text``."""
     writers = {"svg": picture.to_svg, "tikz": picture.to_tikz, "dot": picture.to_dot}
     return f"{picture}\n" if kind == "text" else writers[kind]()
-
-
-def check_shown(limit: object) -> int:
-    """The most nodes or worlds to show, if the value is such a number."""
-    if not isinstance(limit, int) or isinstance(limit, bool):
-        raise WrongTypeError(f"limit is a whole number, not {brief(limit)}")
-    if limit < 1:
-        raise InputError(f"limit must be at least 1, not {limit}")
-    return limit

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from logic import printer
-from logic.dialects.latex_names import latex_name, latex_words
+from logic.dialects.latex_names import latex_name, latex_relation, latex_words
 from logic.errors import printable
 from logic.formula import Formula
 from logic.printer import shortened
@@ -77,4 +77,7 @@ def _ems(c: str) -> float:
 
 
 _UNICODE = replace(printer.UNICODE, name=lambda name: printer.quote(shortened(name)))
-_LATEX = replace(printer.LATEX, name=lambda name: latex_name(shortened(name)))
+# A picture is never read back, so a letter may have a relation's bar.
+_LATEX = replace(
+    printer.LATEX, name=lambda name: latex_relation(shortened(name)), relation_name=None
+)

@@ -2,6 +2,7 @@
 
 import re
 
+from logic.dialects.tokens import INFIXES
 from logic.errors import InputError, brief
 from logic.formats.text import PathLike, reading
 from logic.formula import And, Box, Diamond, Formula, Or
@@ -17,6 +18,7 @@ _INTOHYLO = {**_LWB, **spelled("^", INFIX, And)}
 
 _CODE = re.compile(r'(?:[^"#\\]++|\\.?|"(?:[^"\\]|\\.)*+"?)*+')
 _NUMBER = re.compile(r"\s*\d+\s*:")
+_ENDS = re.compile(r"\W?end")
 
 
 def load_formulas(path: PathLike) -> list[Formula]:
@@ -35,7 +37,7 @@ def parse_formulas(text: str) -> list[Formula]:
     if len(words) == 2 and words[0] == "begin" and _starts_a_formula(words[1]):
         if len(filled) > 1 and _NUMBER.match(filled[1][1]):
             return _lwb(filled)
-        if words[1].rstrip().endswith("end"):
+        if _ENDS.fullmatch(words[1].rstrip()[-4:]):
             return [_intohylo("\n".join(lines))]
         raise InputError("it starts with 'begin' but has no 'end': is it cut short?")
     return [parse_any(line, line=number) for number, line in filled]
@@ -47,7 +49,7 @@ def _without_comment(line: str) -> str:
 
 def _starts_a_formula(text: str) -> bool:
     """False if the word before was the left operand of a connective, and so a letter."""
-    return not text.startswith(("&", "|", "->", "<->", "∧", "∨", "→", "↔"))
+    return not text.startswith(tuple(INFIXES))
 
 
 def _lwb(lines: list[tuple[int, str]]) -> list[Formula]:

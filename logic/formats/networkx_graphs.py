@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from logic.errors import InputError, WrongTypeError, brief, suggestion
+from logic.formula import check_name
 from logic.model import Edge, KripkeModel, World
 
 Attributes = Mapping[Any, Any]
@@ -19,9 +20,9 @@ def model_from_graph(graph: Any, initial: World, letters: str, relation: str) ->
         raise WrongTypeError(f"expected a networkx graph, not {brief(graph)}")
     nodes = dict(graph.nodes(data=True))
     links = list(graph.edges(data=True))
-    if letters != "letters":
+    if check_name(letters, "an attribute") != "letters":
         _require(letters, list(nodes.values()), "node")
-    if relation != "relation":
+    if check_name(relation, "an attribute") != "relation":
         _require(relation, [attributes for _, _, attributes in links], "edge")
     edges: list[Edge] = [(a, b, attributes.get(relation)) for a, b, attributes in links]
     if not graph.is_directed():

@@ -20,6 +20,7 @@ from logic.formula import (
     check_formula,
     conjunction,
     disjunction,
+    members,
     operands,
 )
 from logic.limits import check_limit
@@ -144,13 +145,6 @@ def _boolean_parts(f: Formula) -> dict[Formula, list[Formula]]:
 
 def _arguments(f: Formula) -> list[Formula]:
     """A chain of ``&`` or of ``|`` is one call to sympy, however long it is."""
-    if not isinstance(f, And | Or):
-        return [] if isinstance(f, Modality) else list(operands(f))
-    arguments: list[Formula] = []
-    stack: list[Formula] = [f]
-    while stack:
-        if type(g := stack.pop()) is type(f):
-            stack += reversed(operands(g))
-        else:
-            arguments.append(g)
-    return arguments
+    if isinstance(f, And | Or):
+        return members(f)
+    return [] if isinstance(f, Modality) else list(operands(f))

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -22,6 +22,8 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\xfd7zXZ", b"\xd0\xcf\x11\xe0")
+# When the shell redirects these to a file, replacing that file would lose all else that is in it.
+_OWN_STREAMS = {Path("/dev/stdout"): 1, Path("/dev/stderr"): 2}
 
 
 @contextmanager
@@ -69,6 +71,10 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of ``path`` once all of it is written."""
     file = as_path(path)
     try:
+        if file in _OWN_STREAMS:
+            with open(_OWN_STREAMS[file], "wb", closefd=False) as own:
+                yield own
+            return
         if file.exists() and not file.is_file():  # a pipe or a device cannot be replaced
             with file.open("wb") as stream:
                 yield stream
@@ -98,9 +104,10 @@ def write_text(path: PathLike, text: str) -> None:
 
 def as_path(path: object) -> Path:
     """The value as a path, if it is one."""
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise WrongTypeError(f"expected the path of a file, not {brief(path)}")
-    return Path(path)
+    with suppress(TypeError, UnicodeError):
+        if isinstance(path, str | os.PathLike) and b"\0" not in os.fsencode(path):
+            return Path(path)
+    raise WrongTypeError(f"expected the path of a file, not {brief(path)}")
 
 
 def _encoding(data: bytes) -> str:

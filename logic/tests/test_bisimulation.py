@@ -176,7 +176,7 @@ def test_threads_get_the_right_answers():
 
 @pytest.mark.parametrize("depth", [-1, 1.5, "2", True])
 def test_a_depth_must_be_a_natural_number(depth):
-    with pytest.raises(LogicError, match="the depth is"):
+    with pytest.raises(LogicError, match=r"the depth (is a whole number|must be at least 0)"):
         bisimilar(chain(2), chain(3), depth=depth)
 
 

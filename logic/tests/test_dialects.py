@@ -1,7 +1,7 @@
 """Pasted LaTeX, and formulas as SoleLogics.jl prints them."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from logic import Atom, Box, Diamond, LogicError, ParseError, latex, load_formulas, parse
@@ -42,6 +42,7 @@ def test_our_latex_is_read_back(f):
 
 @settings(max_examples=300)
 @given(st.text() | st.text("\\{}_ $^'-a1é") | st.sampled_from(NAMES))
+@example("A̅")
 def test_any_name_comes_back_from_latex(name):
     f = Box(Diamond(Atom(name), name), name)
     assert parse(latex(f)) is f
@@ -84,6 +85,10 @@ def test_sole_is_read(text, ours):
         (r"p \land \mathit{q", 9, "never closed"),
         (r"p \land \text{\input{x}}", 9, "cannot hold the command"),
         (r"p \land 1", 9, "not an identifier"),
+        (r"p \lor \bar p", 8, "only a relation can have a bar"),
+        (r"[\overline{A}] \overline{A}", 16, "only a relation can have a bar"),
+        ("¬[p -> q] r", 2, "a box is written"),
+        ("⟨p ∧ q⟩r", 1, "unexpected character"),
         (r"\langle R p", 1, "a diamond is written"),
         ("\\Box \top", 6, "raw string"),
         ("⟨G⟩(min[V1] ≥ 3 ∧ )", 19, "expected a formula"),

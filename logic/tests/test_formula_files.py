@@ -45,6 +45,7 @@ def test_each_kind_is_recognised_however_it_was_saved(load, text, encoding, line
         (LWB.replace("2:", ""), "line 4: expected a number"),
         (LWB.replace("end", ""), "cut short"),
         (INTOHYLO.replace("end", ""), "cut short"),
+        ("begin\np1 & friend\n", "cut short"),
         (INTOHYLO.replace("& <", "& & <"), "line 3, column 5"),
     ],
 )
@@ -62,6 +63,8 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(load, tmp_path):
         (tmp_path / "absent", "no such file"),
         (tmp_path, "directory"),
         (3, "path"),
+        ("a\0", "path"),
+        ("\ud800", "path"),
     ]:
         with pytest.raises(LogicError, match=cause):
             load_formulas(path)
@@ -93,3 +96,10 @@ def test_writing_keeps_a_link_and_the_permissions(tmp_path):
         "new",
         0o600,
     )
+
+
+def test_writing_to_redirected_output_keeps_what_is_there(capfd):
+    os.write(1, b"before ")
+    write_text("/dev/stdout", "text")
+    os.write(1, b" after")
+    assert capfd.readouterr().out == "before text after"

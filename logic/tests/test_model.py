@@ -157,7 +157,7 @@ def test_malformed_models(arguments, message):
     ("change", "message"),
     [
         ({"n": 0}, "at least one world"),
-        ({"n": 2.0}, "n is the number of worlds"),
+        ({"n": 2.0}, "the number of worlds, is a whole number"),
         ({"sources": [-1]}, "sources names the world -1"),
         ({"targets": [2]}, "targets names the world 2"),
         ({"targets": [0.5]}, "as integers"),

@@ -79,6 +79,15 @@ def test_any_name_is_read_back_and_printed_harmlessly(name):
         ("p & 1q", 5, "not an identifier"),
         ("p @ q", 3, "'@'"),
         ("□p ∧ ∧", 6, "expected a formula"),
+        ("p && q", 4, "'&&' is written &"),
+        ("p <=> q", 3, "'<=>' is written <->"),
+        ("p >> q", 3, "'>>' is written ->"),
+        ("p \\/ q", 3, r"is written \|"),
+        ("p and q", 3, "'and' is written &"),
+        ("q | not p", 9, "'not' is written ~"),
+        ("!p", 1, "'!' is written ~"),
+        ("◻p → p", 1, r"'◻' is written \[\]"),
+        ("p band q", 3, "found 'band'"),
     ],
 )
 def test_errors_point_at_the_column(text, column, cause):

@@ -73,6 +73,14 @@ def test_simplify_ignores_order_and_grouping(parts, rng):
         assert simplify(regrouped(g, rng)) is simplify(g)
 
 
+@settings(max_examples=300)
+@given(st.lists(formulas(letters="pq", max_size=5), min_size=3, max_size=3))
+def test_simplifying_a_part_first_changes_nothing(parts):
+    f, g, h = parts
+    part, rest = f & (f | g), ~((f | g) & h) & h
+    assert simplify(simplify(part) & rest) is simplify(part & rest)
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -84,6 +92,9 @@ def test_simplify_ignores_order_and_grouping(parts, rng):
         ("true -> <>false | []true & ~~p", "p"),
         ("(p & q -> q & p) <-> ~r", "~r"),
         ("p -> false", "~p"),
+        ("p & ~(p | q)", "false"),
+        ("((s & t -> s & t) -> p & (p | q)) & ~((p | q) & r) & r", "false"),
+        ("((s & t -> t & s) -> p & (p | q)) & ~((p | q) & r) & r", "false"),
         ("<>true & []false", "<>true & []false"),
     ],
 )
@@ -94,7 +105,8 @@ def test_simplify_applies_its_laws(text, expected):
 def test_simplify_takes_a_long_interrupted_conjunction_in_one_piece():
     f = Atom("p")
     for i in range(5_000):
-        f = ~~(f | BOTTOM) & Atom(f"p{i}")
+        p = Atom(f"p{i}")
+        f = (~~(f | BOTTOM), f | f, f | p & ~p)[i % 3] & p
     assert simplify(f).size == 2 * 5_001 - 1
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from logic.drawing.diagram import FAULT, FILLS, HIGHLIGHT, PLAIN, WHITE, Diagram, Edge, Node, Note
-from logic.drawing.picture import Picture, check_shown
+from logic.drawing.picture import Picture
 from logic.drawing.words import formula_words, name_words, prose
-from logic.errors import InputError, printable
+from logic.errors import InputError, printable, whole_number
 from logic.model import KripkeModel
 from logic.printer import abbreviate, shortened, terminal_name
 from trees.drawing.placing import place_tree
@@ -71,7 +71,7 @@ def draw_tree(
         for name in fault.nodes:
             conditions[name].append(fault.condition)
     marked = [*visited[-1:], *(skeleton.number[name] for name in conditions)]
-    shown = _shown(skeleton, marked, check_shown(limit))
+    shown = _shown(skeleton, marked, whole_number(limit, "limit", 1))
     view = _View(skeleton, shown, set(visited), faults, dict(conditions))
     return Picture("\n".join(_lines(view)), _diagram(view), place_tree)
 

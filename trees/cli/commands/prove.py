@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from textwrap import shorten
 from typing import Annotated, Any
 
 import typer
@@ -12,10 +11,13 @@ import typer
 import logic
 from logic import Formula, KripkeModel, Undecided
 from logic.errors import InputError, TooLargeError
+from logic.formats.model_files import output_format
 from logic.printer import abbreviate
 from trees.cli.app import Json, mdt
 from trees.cli.given import FormulaFile, FormulaText, given_formulas
 from trees.cli.output import Status, finish, say, say_json, warn
+
+_LISTED_CHARACTERS = 56
 
 Timeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Give up on a formula after this long.")
@@ -90,6 +92,8 @@ def _ask(
     output: Path | None,
     json: bool,
 ) -> None:
+    if output is not None:
+        output_format(output)  # a wrong suffix is refused before the work, not after it
     formulas = given_formulas(text, file)
     if file is not None and output is None:
         finish(_answer_each(question, formulas, timeout, json))
@@ -113,12 +117,12 @@ def _answer_one(
             model = question.find(f, timeout=left)
         except (TooLargeError, Undecided) as error:
             warn(f"no {question.model} is shown: {error}")
+    if model is not None and output is not None:
+        logic.save_model(model, output)
     if json:
         say_json({**question.result(f, status), question.model: model and model.to_dict()})
     elif model is not None:
         say(f"{question.model}:\n{logic.draw_model(model)}")
-    if model is not None and output is not None:
-        logic.save_model(model, output)
     return status
 
 
@@ -130,7 +134,8 @@ def _answer_each(
     for number, f in enumerate(formulas, 1):
         statuses.append(status := question.status(f, timeout))
         if not json:
-            start = shorten(abbreviate(f), 60, placeholder=" ...")
+            text = abbreviate(f)
+            start = text if len(text) <= _LISTED_CHARACTERS else f"{text[:_LISTED_CHARACTERS]} ..."
             say(f"{number:>{width}}  {question.word(status):13}  {start}")
     if json:
         say_json({"results": list(map(question.result, formulas, statuses))})
