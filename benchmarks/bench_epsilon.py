@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import cKDTree
 
 from benchmarks.harness import Options, agree, duration, isolated, ratio, table, timed
-from trees.representativeness import certify, epsilon
+from trees.representativeness import ThresholdTree, certify, epsilon, select
 from trees.representativeness.inputs import Floats, Indices
 
 WIDTH = 23
@@ -35,11 +35,12 @@ SHAPES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
 
 
 def run(options: Options) -> None:
-    """Print the ratios, then the memory."""
+    """Print the ratios, the memory, and the cost of the two searches."""
     rows = 10_000 if options.quick else 100_000
     print(f"{rows:,} × {WIDTH} points in two classes, a random 10% subset, one core each")
     table(["points", "ε", "we", "cKDTree", "ratio"], _ratios(rows))
     table([f"{10 * rows:,} × {WIDTH} points", "time", "peak memory"], _memory(10 * rows))
+    table([f"{rows:,} points, a 10% subset", "time", "peak memory"], _searches(rows))
 
 
 def _sets(shape: str, rows: int) -> Sets:
@@ -65,6 +66,26 @@ def _memory(rows: int) -> Iterator[list[str]]:
     for job, shape in ((_epsilon, "uniform"), (_certify, "near 5 dimensions")):
         seconds, megabytes = isolated(job, shape, rows)
         yield [f"{job.__name__.lstrip('_')}, {shape}", duration(seconds), f"{megabytes:,.0f} MB"]
+
+
+def _searches(rows: int) -> Iterator[list[str]]:
+    for name, job, argument in (
+        ("least balanced ε, uniform on a line", _balance, 1),
+        ("least balanced ε, uniform in the plane", _balance, 2),
+        (f"select, {WIDTH} columns near 5 dimensions", _select, "near 5 dimensions"),
+    ):
+        seconds, megabytes = isolated(job, argument, rows)
+        yield [name, duration(seconds), f"{megabytes:,.0f} MB"]
+
+
+def _balance(width: int, rows: int) -> float:
+    X, y = np.random.default_rng(0).random((rows, width)), np.zeros(rows, dtype=np.intp)
+    return timed(partial(certify, ThresholdTree(0), X, y, X[: rows // 10], y[: rows // 10])).seconds
+
+
+def _select(shape: str, rows: int) -> float:
+    X, y, _, _ = _sets(shape, rows)
+    return timed(partial(select, X, y, size=rows // 10)).seconds
 
 
 def _epsilon(shape: str, rows: int) -> float:

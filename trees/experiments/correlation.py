@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from logic.errors import InputError
+from logic.errors import InputError, counted
 from logic.formats.text import PathLike
 from trees.drawing.figures import COLOURS, drawing, save_figure
 from trees.representativeness import epsilon, feature_importances, rank_distance
@@ -93,7 +93,8 @@ def correlation(
     if classes < 2 or table.shape[1] < 2 or len(points) * FIXED < classes:
         raise InputError(
             f"the experiment needs two features, two classes, and {1 / FIXED:.0f} training rows "
-            f"for each class; there are {table.shape[1]}, {classes} and {len(points):,} in all"
+            f"for each class; there are {counted(table.shape[1], 'feature')}, "
+            f"{counted(classes, 'class')} and {counted(len(points), 'training row')}"
         )
     reference = fit(points, labels, seed)
 

@@ -21,7 +21,10 @@ _NUMBER = {
     )
     for mark, other in _OTHER_MARK.items()
 }
-_NUMERIC_LABEL = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,]([0-9]{1,17}))?")
+_NUMERIC_LABEL = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,]([0-9]{1,18}))?")
+_EXPONENT = re.compile(r"(?<=[0-9])[eE][-+]?[0-9]")
+# As numpy and spreadsheets write it. A code such as 2E1 stays text.
+_SCIENTIFIC_LABEL = re.compile(r"[-+]?[0-9][.,][0-9]+[eE][-+][0-9]{2}")
 
 
 def tidy(cell: str) -> str:
@@ -39,6 +42,11 @@ def is_missing(cell: str) -> bool:
     return name_key(cell) in _MISSING
 
 
+def is_word(cell: str) -> bool:
+    """Whether a cell has a letter that is no exponent's."""
+    return any(map(str.isalpha, _EXPONENT.sub("", cell)))
+
+
 def as_label(cell: str) -> Label:
     """A label, as a number if it is written as one, so that ``1`` and ``1.0`` are one class.
 
@@ -48,6 +56,9 @@ def as_label(cell: str) -> Label:
     text = tidy(cell)
     if match := _NUMERIC_LABEL.fullmatch(text.replace("−", "-")):
         return float(f"{match[1]}.{match[2]}") if int(match[2] or 0) else int(match[1])
+    if _SCIENTIFIC_LABEL.fullmatch(text):
+        number = float(text.replace(",", "."))
+        return int(number) if number.is_integer() else number
     # A spreadsheet saves Python's True as TRUE.
     return text.capitalize() if text.lower() in ("true", "false") else text
 

@@ -96,6 +96,10 @@ def compare(
         tree, read = _fitted(S, depth, seed), (X, S)
     else:
         tree, read = _with_table_labels(tree, full), (full, subset)
+    if tree.features is None:
+        order = ", ".join(f"x[{n}] is {brief(name)}" for n, name in enumerate(full.columns[:5]))
+        more = ", and so on" if full.columns[5:] else ""
+        warnings.append(f"the tree names no columns, so it reads them by position: {order}{more}")
     if not one_unit:
         warnings.append("the tree reads unscaled values, so the certificate is in their units")
     return Comparison(

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic.errors import InputError, WrongTypeError
+from logic.errors import InputError, WrongTypeError, brief
 from trees.representativeness.distances import Exact
 from trees.representativeness.passage import Certifiable, Passage
 from trees.representativeness.threshold_tree import ThresholdTree, follow, points_for
 from trees.representativeness.tree_format import LEAF, Nodes, read_features, write_nodes
+
+_PREDICTING = ("predict", "predict_proba", "decision_function", "_validate_X_predict")
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,11 @@ class Ensemble:
 
     model: Any
     members: Sequence[Nodes]
+
+    @property
+    def features(self) -> tuple[str, ...] | None:
+        """The names of the columns that the model reads, if it has them."""
+        return self.members[0].names
 
     def _passage(self, X: Any) -> Passage:
         points = points_for(self.members[0], X)
@@ -53,6 +60,8 @@ class Ensemble:
 
 def as_tree(model: Any) -> Certifiable:
     """Any tree or forest that the library takes, in the form in which it can be followed."""
+    if isinstance(model, type):
+        raise WrongTypeError(f"expected a fitted tree, not the class {model.__name__} itself")
     if isinstance(model, Certifiable):
         return model
     from sklearn import ensemble
@@ -67,6 +76,8 @@ def as_tree(model: Any) -> Certifiable:
         model, ensemble.RandomForestClassifier | ensemble.ExtraTreesClassifier
     ):
         _check_fitted(model)
+        for tree in _estimators(model):
+            _check_fitted(tree)
         return Ensemble(model, [_splits(tree, model) for tree in _estimators(model)])
     raise WrongTypeError(
         "expected a ThresholdTree, or a fitted decision tree, random forest, extra-trees or "
@@ -95,6 +106,12 @@ def classifier_nodes(model: Any, features: Sequence[str] | None) -> Nodes:
     names, width = (nodes.names, nodes.width) if features is None else read_features(features)
     if width != nodes.width:
         raise InputError(f"the tree reads {nodes.width} features, but {width} are named")
+    for given, fitted in zip(names or (), nodes.names or (), strict=False):
+        if given != fitted and given in (nodes.names or ()):
+            raise InputError(
+                f"features= has {brief(given)} where the tree was fitted with {brief(fitted)}: "
+                "keep the order, or leave features= out"
+            )
     return replace(nodes, names=names, label=model.classes_[model.tree_.value[:, 0].argmax(axis=1)])
 
 
@@ -125,3 +142,10 @@ def _check_fitted(model: Any) -> None:
         raise InputError(f"this {type(model).__name__} is not fitted: call its fit first")
     if getattr(model, "n_outputs_", 1) != 1:
         raise InputError("the tree predicts several outputs, but a point has one label here")
+    for name in _PREDICTING:
+        method = getattr(model, name, None)
+        if method and not getattr(method, "__module__", "").startswith("sklearn."):
+            raise WrongTypeError(
+                f"this {type(model).__name__} has its own {name}, so its predictions may depend "
+                "on more than its thresholds"
+            )

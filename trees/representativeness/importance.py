@@ -90,12 +90,13 @@ def feature_importances(tree: Any, X: Any, y: Any, *, impurity: str = "gini") ->
 def rank_distance(a: ArrayLike, b: ArrayLike) -> float:
     """Equation 5: the mean difference between a feature's positions in two rankings.
 
-    ``a`` and ``b`` are importances. Tied features share their average position.
+    ``a`` and ``b`` are importances. Tied features share their average position. Two pandas
+    series are matched by name.
 
     >>> rank_distance([3, 2, 1, 0], [2, 3, 1, 0])
     0.5
     """
-    first, second = positions(a), positions(b)
+    first, second = positions(a), positions(_in_order_of(a, b))
     if len(first) != len(second):
         raise InputError(f"the rankings have {len(first)} and {len(second)} features")
     return float(np.abs(first - second).mean())
@@ -108,6 +109,18 @@ def positions(importances: ArrayLike) -> Floats:
         raise InputError(f"expected one importance for each feature, not the shape {values.shape}")
     _, which, tied = np.unique(-values, return_inverse=True, return_counts=True)
     return np.asarray((np.cumsum(tied) - (tied - 1) / 2)[which], dtype=np.float64)
+
+
+def _in_order_of(a: Any, b: Any) -> Any:
+    """The second of two series in the first one's order. Anything else goes by position."""
+    if not (hasattr(a, "reindex") and hasattr(b, "reindex")) or a.index.equals(b.index):
+        return b
+    if not (a.index.is_unique and b.index.is_unique and set(a.index) == set(b.index)):
+        raise InputError(
+            f"the rankings must name the same features, once each, not {brief(list(a.index))} "
+            f"and {brief(list(b.index))}"
+        )
+    return b.reindex(a.index)
 
 
 def _with_ties(values: Floats) -> Floats:

@@ -117,6 +117,13 @@ def encode(labels: Any, count: int, classes: dict[Hashable, int]) -> Indices:
     array = np.asarray(labels, dtype=object if isinstance(labels, list | tuple) else None)
     if array.shape not in ((count,), (count, 1)):
         raise InputError(f"expected one label for each row, {count} in all, not {array.shape}")
+    if array.dtype.kind in "iu":
+        # Whole numbers are never missing, so each different one needs looking at only once.
+        kinds, first = np.unique(array, return_index=True)
+        if len(kinds) < count:
+            order = first.argsort()
+            codes = encode(kinds[order], len(kinds), classes)[order.argsort()]
+            return codes[kinds.searchsorted(array.ravel())]
     values = array.ravel().tolist()
     try:
         distinct = dict.fromkeys(values)
@@ -170,6 +177,7 @@ def _first_fault(data: Any, precision: str) -> str:
     if cells.ndim != 2:
         return f"{general}, not {brief(data)}"
     names = column_names(data) or range(cells.shape[1])
+    numbers = getattr(data, "file_rows", range(len(cells)))
     for (row, column), cell in np.ndenumerate(cells):
         try:
             if _is_missing(cell):
@@ -182,5 +190,5 @@ def _first_fault(data: Any, precision: str) -> str:
             cause = f"{brief(cell)} is too large: the limit is {LARGEST[precision]:.3g}"
         except (TypeError, ValueError):
             cause = f"{brief(cell)} is not a number"
-        return f"row {row}, column {brief(names[column])}: {cause}"
+        return f"row {numbers[row]}, column {brief(names[column])}: {cause}"
     return general

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from trees.representativeness.distances import Exact, distinct, exact, kd_tree, pairs_within
+from trees.representativeness.distances import (
+    Exact,
+    distinct,
+    exact,
+    kd_tree,
+    lengths,
+    pairs_within,
+)
 from trees.representativeness.inputs import Floats, Indices
 
 _NEIGHBOURS = 4
@@ -24,7 +31,7 @@ def shortest_assignment(X: Floats, S: Floats, p: float) -> Indices:
     """
     network = _Network.of(X, S)
     crowded, filled = np.ones(len(network.X), dtype=bool), np.zeros(len(network.S), dtype=bool)
-    pairs, distances, radius = np.empty(0, dtype=np.intp), np.empty(0), 0.0
+    pairs, distances, radius = _in_sorted_order(network, p)
     flow: _Flow | None = None
     while True:
         new_pairs, new_distances, bound = _ways_out(network, crowded, filled, p)
@@ -45,8 +52,8 @@ def shortest_assignment(X: Floats, S: Floats, p: float) -> Indices:
 def assignment_below(X: Floats, S: Floats, bound: Exact, p: float) -> Indices | None:
     """A balanced assignment whose distances are all exactly less than ``bound``, if any."""
     network = _Network.of(X, S)
-    rows, partners, lengths = pairs_within(network.X, network.S, float(bound), p)
-    values, which = np.unique(lengths, return_inverse=True)
+    rows, partners, distances = pairs_within(network.X, network.S, float(bound), p)
+    values, which = np.unique(distances, return_inverse=True)
     short = which < bisect_left(values, bound, key=exact)
     return network.flow(rows[short], partners[short]).assignment
 
@@ -115,6 +122,23 @@ class _Network:
         assignment = np.empty(total, dtype=np.intp)
         assignment[self.rows[np.argsort(nodes, kind="stable")]] = self.places
         return _Flow(assignment, reached[:n], reached[n:source], amounts)
+
+
+def _in_sorted_order(network: _Network, p: float) -> tuple[Indices, Floats, float]:
+    """Pairs of equal rank in the column where they lie farthest apart, their lengths, and a bound.
+
+    On a line the sorted order is best, so no assignment is shorter than it is in one column.
+    Where that column's scale decides the distances, these pairs are the answer.
+    """
+    X, S = network.X, network.S
+
+    def ranked(column: int) -> tuple[Indices, Indices, float]:
+        ours, theirs = X[:, column].argsort(kind="stable"), S[:, column].argsort(kind="stable")
+        rows, places = ours.repeat(network.supply[ours]), theirs.repeat(network.room[theirs])
+        return rows, places, float(np.abs(X[rows, column] - S[places, column]).max())
+
+    rows, places, bound = max(map(ranked, range(X.shape[1])), key=lambda found: found[2])
+    return rows * len(S) + places, lengths(X, rows, S, places, p).real, bound
 
 
 def _ways_out(

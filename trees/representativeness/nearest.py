@@ -13,6 +13,7 @@ from trees.representativeness.inputs import Floats, Indices, Sets, as_sets, choo
 # A query with slack e finds a point at most 1 + e times as far as the nearest.
 _SLACKS = (1e6, 3.0, 1.0, 0.0)
 _PROBES = 32
+_THINNING = 8  # a first pass with one candidate in so many discards nearly as many points
 _ON_ONE_CORE = 20_000
 _CELLS_AT_ONCE = 2**16  # so that they stay in the processor's cache
 
@@ -48,7 +49,7 @@ def epsilon(X: Any, y: Any, S: Any, t: Any, *, norm: str = "max") -> float:
         if len(rows) and not len(candidates):
             return math.inf
         if len(rows):
-            largest = _farthest(sets.X.take(rows, axis=0), sets.S[candidates], p, largest)
+            largest = _farthest(sets.X, rows, sets.S[candidates], p, largest)
     return largest
 
 
@@ -79,8 +80,8 @@ def cover(sets: Sets, p: float) -> Coverage:
     return Coverage(float(distances[worst]), per_class, worst, distances, representatives)
 
 
-def _farthest(points: Floats, candidates: Floats, p: float, largest: float) -> float:
-    """The largest distance from a point to its nearest candidate, or ``largest`` if that is more.
+def _farthest(X: Floats, rows: Indices, candidates: Floats, p: float, largest: float) -> float:
+    """The largest distance from a row to its nearest candidate, or ``largest`` if that is more.
 
     A point with any candidate within the largest distance so far cannot raise it. So rough
     queries discard most points, and exact ones on the likeliest points raise the bar for the rest.
@@ -89,23 +90,23 @@ def _farthest(points: Floats, candidates: Floats, p: float, largest: float) -> f
     tree = kd_tree(candidates)
     for slack in (None, *_SLACKS):
         if slack is None:
-            bounds = _first_bounds(points, candidates, p)
+            bounds = _first_bounds(X, rows, candidates, p)
         else:
-            bounds = tree.query(points, p=p, eps=slack)[0]
+            bounds = tree.query(X[rows], p=p, eps=slack)[0]
         probes = np.argpartition(-bounds, min(_PROBES, len(bounds) - 1))[:_PROBES]
-        largest = max(largest, float(tree.query(points[probes], p=p)[0].max()))
-        points = points[bounds > largest]
-        if not len(points):
+        largest = max(largest, float(tree.query(X[rows[probes]], p=p)[0].max()))
+        rows = rows[bounds > largest]
+        if not len(rows):
             break
     return largest
 
 
-def _first_bounds(points: Floats, candidates: Floats, p: float) -> Floats:
-    """The distance from each point to the one candidate in its cell of a k-d tree.
+def _first_bounds(X: Floats, rows: Indices, candidates: Floats, p: float) -> Floats:
+    """The distance from each row to the one candidate in its cell of a k-d tree of some of them.
 
     All points descend together, which is several times faster than scipy's roughest query.
     """
-    depth, width = len(candidates).bit_length() - 1, candidates.shape[1]
+    depth, width = max(0, (len(candidates) // _THINNING).bit_length() - 1), candidates.shape[1]
     cells = candidates[np.arange(2**depth) * len(candidates) >> depth]
     columns, medians = np.zeros(2**depth, dtype=np.intp), np.zeros(2**depth)
     for level in range(depth):
@@ -119,9 +120,9 @@ def _first_bounds(points: Floats, candidates: Floats, p: float) -> Floats:
         medians[count : 2 * count] = values[each[:, None], order[:, half - 1 : half + 1]].mean(1)
         cells = blocks[each[:, None], order].reshape(-1, width)
 
-    bounds, step = np.empty(len(points)), max(1, _CELLS_AT_ONCE // width)
-    for start in range(0, len(points), step):
-        part = points[start : start + step]
+    bounds, step = np.empty(len(rows)), max(1, _CELLS_AT_ONCE // width)
+    for start in range(0, len(rows), step):
+        part = X.take(rows[start : start + step], axis=0)
         node, offsets = np.ones(len(part), dtype=np.intp), np.arange(len(part)) * width
         for _ in range(depth):
             node += node + (part.take(offsets + columns.take(node)) > medians.take(node))

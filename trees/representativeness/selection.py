@@ -1,6 +1,7 @@
 """Choosing a subset that represents a set well."""
 
 import math
+import sys
 from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
@@ -74,7 +75,7 @@ def select(
     elif size is not None:
         rows = _for_size(search, _checked_size(size, len(sets.classes), len(points)), len(points))
     elif isinstance(epsilon, Real) and not isinstance(epsilon, bool) and epsilon >= 0:
-        rows = _for_epsilon(search, float(epsilon))
+        rows = _for_epsilon(search, float(min(epsilon, sys.float_info.max)))
     else:
         raise InputError(f"epsilon must be a number, 0 or more, not {brief(epsilon)}")
     rows = np.sort(rows)

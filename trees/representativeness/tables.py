@@ -23,6 +23,7 @@ from trees.representativeness.cells import (
     as_number,
     as_numbers,
     is_missing,
+    is_word,
     name_key,
     tidy,
 )
@@ -55,6 +56,8 @@ class Table:
         """The table with the columns that ``owner`` has, in that order and spelling."""
         positions = {name_key(name): position for position, name in enumerate(self.columns)}
         wanted = [name_key(name) for name in columns]
+        if len(set(wanted)) < len(wanted):
+            raise InputError(f"two columns of {owner} differ only in letter case or spaces")
         spare = positions.keys() - set(wanted)
         extra = [name for name in self.columns if name_key(name) in spare]
         for name, key in zip(columns, wanted, strict=True):
@@ -149,17 +152,22 @@ def _header(text: str, label: str | None) -> tuple[str, int, list[str]]:
 
     def merit(row: tuple[str, int, list[str]]) -> tuple[int, int]:
         # A row of numbers with decimal commas has no such cells, however it is split.
-        words = sum(any(map(str.isalpha, cell)) and ";" not in cell for cell in row[2])
-        return words, -row[1]
+        return sum(is_word(cell) and ";" not in cell for cell in row[2]), -row[1]
+
+    def width(row: tuple[str, int, list[str]]) -> tuple[int, int]:
+        # A class may be named as its column is, so nameless columns count: no row is wider.
+        return max(column for column, cell in enumerate(row[2]) if cell), -row[1]
 
     if label is None:
         best = max(rows, key=merit)
         if merit(best)[0] < 2:
-            raise InputError("has no header: add a first row that names the columns")
+            raise InputError(
+                "has no header: add a first row that names the columns, or give --label"
+            )
         return best
     key = name_key(label)
     if naming := [row for row in rows if key and key in map(name_key, row[2])]:
-        return max(naming, key=lambda row: (sum(map(bool, row[2])), -row[1]))
+        return max(naming, key=width)
     names = [name for name in max(rows, key=merit)[2] if name]
     hint = suggestion(label, names) or f"; the header seems to be {brief(names)}"
     raise InputError(f"there is no column {brief(label)}{hint}")

@@ -19,7 +19,7 @@ from logic.errors import InputError, brief, located
 from trees.representativeness.balance import BALANCES, Assignment, Imbalance, nearest_assignment
 from trees.representativeness.certificate import Certificate, stored_label
 from trees.representativeness.distances import NORMS, Exact
-from trees.representativeness.fitted import as_tree
+from trees.representativeness.fitted import Ensemble, as_tree
 from trees.representativeness.inputs import (
     FULL,
     SUBSET,
@@ -33,7 +33,8 @@ from trees.representativeness.inputs import (
     labelled,
 )
 from trees.representativeness.nearest import cover
-from trees.representativeness.passage import Passage
+from trees.representativeness.passage import Certifiable, Passage
+from trees.representativeness.threshold_tree import ThresholdTree
 
 MARGINS = {"subset": SUBSET, "full": FULL}
 
@@ -66,6 +67,7 @@ def certify(
     find_balance = choose(balance, BALANCES, "the balance")
     side, p = choose(margin, MARGINS, "the margin"), choose(norm, NORMS, "the norm")
     subject = as_tree(tree)
+    _check_order(subject, X, S)
     with located(FULL):
         full = subject._passage(X)
     with located(SUBSET):
@@ -129,6 +131,17 @@ def certify(
         _classes=sets.classes,
         _leaves=list(_leaf_counts(sets, full, subset)),
     )
+
+
+def _check_order(tree: Certifiable, X: Any, S: Any) -> None:
+    """An array goes by position, so a frame and a tree beside it must agree on the positions."""
+    frames = [names for names in map(column_names, (X, S)) if names is not None]
+    wanted = tree.features if isinstance(tree, ThresholdTree | Ensemble) else None
+    if len(frames) == 1 and wanted and frames[0] != wanted and set(frames[0]) == set(wanted):
+        raise InputError(
+            "one set is an array, and the other a data frame whose columns are not in the tree's "
+            "order, so the array's columns are unknown: pass both sets as data frames"
+        )
 
 
 def _right(passage: Passage, labels: Indices, classes: tuple[Hashable, ...]) -> NDArray[np.bool_]:

@@ -16,7 +16,7 @@ from sklearn import ensemble
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier
 
 from logic import LogicError
-from trees.representativeness import Cut, ThresholdTree, certify
+from trees.representativeness import Cut, ThresholdTree, certify, matching
 from trees.tests import slow_representativeness as slow
 
 SIGN = ThresholdTree(Cut(0, 0.0, "a", "b"))
@@ -257,3 +257,47 @@ def test_names_stay_text():
 def test_bad_input_is_named(change, message):
     with pytest.raises(LogicError, match=message):
         certify(**{"tree": SIGN, "X": [[0]], "y": [0], "S": [[0]], "t": [0], **change})
+
+
+@pytest.mark.parametrize("scales", [[1], [1, 1000, 1], [30, 1]])
+def test_one_wide_column_needs_few_flows(scales, monkeypatch):
+    flows, flow = [], matching._Network.flow
+    monkeypatch.setattr(matching._Network, "flow", lambda *a: flows.append(1) or flow(*a))
+    X = np.random.default_rng(0).random((2000, len(scales))) * scales
+    found = certify(ThresholdTree(0), X, [0] * 2000, X[:200], [0] * 200)
+    wide = X[:, np.argmax(scales)]
+    assert found.epsilon == np.abs(np.sort(wide) - np.sort(wide[:200]).repeat(10)).max()
+    assert len(flows) == 1
+
+
+@pytest.mark.parametrize(
+    ("base", "name"),
+    [
+        (DecisionTreeClassifier, "predict"),
+        (ensemble.RandomForestClassifier, "predict_proba"),
+        (ensemble.GradientBoostingClassifier, "decision_function"),
+    ],
+)
+def test_a_subclass_is_certified_only_if_it_predicts_as_its_base_does(base, name):
+    sets = [[1], [1.1]], [1, 1], [[1.1]], [1]
+    plain = type("Plain", (base,), {})(random_state=0).fit([[0], [1]], [0, 1])
+    assert certify(plain, *sets).holds
+    own = type("Own", (base,), {name: lambda self, X: np.ravel(X) > 1.05})()
+    with pytest.raises(LogicError, match=f"Own has its own {name}"):
+        certify(own.fit([[0], [1]], [0, 1]), *sets)
+
+
+def test_a_class_is_no_tree():
+    with pytest.raises(LogicError, match="not the class ThresholdTree"):
+        certify(ThresholdTree, *UNBALANCED)
+
+
+@pytest.mark.parametrize("kind", [DecisionTreeClassifier, ensemble.ExtraTreesClassifier])
+def test_an_array_beside_a_reordered_frame_is_refused(kind):
+    frame = pytest.importorskip("pandas").DataFrame({"a": [0, 1], "b": [5, 9]})
+    model, turned, y = kind().fit(frame, [0, 1]), frame[["b", "a"]], [0, 1]
+    assert certify(model, frame, y, frame.to_numpy(), y).epsilon == 0
+    assert certify(model, turned, y, frame, y).epsilon == 0
+    for X, S in ((turned, turned.to_numpy()), (turned.to_numpy(), turned)):
+        with pytest.raises(LogicError, match="pass both sets as data frames"):
+            certify(model, X, y, S, y)

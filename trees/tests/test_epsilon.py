@@ -105,3 +105,9 @@ def test_bad_input_is_named(X, y, message):
 def test_an_unknown_norm_lists_the_known_ones():
     with pytest.raises(LogicError, match="max, euclidean, manhattan, not 'l7'"):
         epsilon([[0]], [0], [[0]], [0], norm="l7")
+
+
+def test_an_array_of_labels_is_read_as_their_list_is():
+    X, y, S, t = np.arange(6)[:, None], np.array([7, -1, 7, 3, -1, 3]), [[0], [9], [1]], [3, 7, -1]
+    for labels in (y, y[:, None], y.tolist()):
+        assert list(coverage(X, labels, S, t).per_class.items()) == [(7, 9), (-1, 3), (3, 5)]

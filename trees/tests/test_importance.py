@@ -79,3 +79,10 @@ def test_rank_distance_gives_ties_their_average_position():
 def test_bad_input_is_named(call, message):
     with pytest.raises(LogicError, match=message):
         call()
+
+
+def test_series_of_importances_are_matched_by_name():
+    first = pytest.importorskip("pandas").Series({"a": 1, "b": 2, "c": 3})
+    assert rank_distance(first, first.sort_values(ascending=False)) == 0
+    with pytest.raises(LogicError, match="the same features"):
+        rank_distance(first, first.rename({"c": "d"}))

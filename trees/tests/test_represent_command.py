@@ -78,7 +78,7 @@ def test_scaling_follows_the_full_table_and_spares_a_given_tree(represent):
     ThresholdTree(Cut(0, 5.0, 0, 1)).save("tree.json")
     found = result(represent("--scale", "minmax", "--tree", "tree.json", "--json"))
     assert (found["certificate"]["epsilon"], found["certificate"]["full_accuracy"]) == (2, "1")
-    assert "unscaled" in found["warnings"][0]
+    assert "unscaled" in found["warnings"][-1]
 
 
 def test_it_warns_when_one_columns_scale_decides(represent):
@@ -133,3 +133,23 @@ def test_bad_input_exits_with_2(represent, flags, subset, message):
     status, out, err = represent(*flags, subset=subset or FULL)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_a_tree_without_names_says_which_columns_it_reads(represent):
+    ThresholdTree(Cut(0, 5, 0, 1)).save("tree.json")
+    status, _, err = represent("--tree", "tree.json")
+    assert status == 0
+    assert "x[0] is 'a', x[1] is 'b'" in err
+
+
+def test_two_features_of_a_tree_do_not_share_a_column(represent):
+    ThresholdTree(Cut("A", 5, 0, 1), features=["a", "A", "b"]).save("tree.json")
+    status, _, err = represent("--tree", "tree.json")
+    assert status == 2
+    assert "differ only in letter case" in err
+
+
+def test_a_value_too_large_for_the_tree_has_its_row_in_the_file(represent):
+    status, _, err = represent(full=FULL.replace("12", "1e100"))
+    assert status == 2
+    assert "row 5, column 'a'" in err

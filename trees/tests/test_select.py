@@ -100,3 +100,7 @@ def test_it_beats_the_best_of_100_random_subsets_of_the_platoon_table(shared, si
 def test_a_bad_budget_is_named(options, message):
     with pytest.raises(LogicError, match=message):
         select([[0], [1], [2]], [0, 0, 1], **options)
+
+
+def test_an_epsilon_beyond_the_floats_takes_one_row_of_each_class():
+    assert len(select([[0], [1], [2]], [0, 0, 1], epsilon=10**400).indices) == 2

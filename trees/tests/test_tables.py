@@ -115,3 +115,20 @@ def test_a_damaged_file_gives_a_table_or_our_error(read):
         except LogicError:
             refused += 1
     assert 200 < refused < 800
+
+
+@pytest.mark.parametrize(("label", "other"), [("crash", "safe"), (2, 1)])
+def test_a_class_named_as_its_column_is_not_the_header(read, label, other):
+    table = read(f",a,b,{label}\n0,5,6,{other}\n1,3,4,{label}\n2,7,8,{other}\n", str(label))
+    assert (table.columns, table.labels) == (("a", "b"), [other, label, other])
+
+
+@pytest.mark.parametrize("header", ["", "0,1,class\n"])
+def test_numbers_with_exponents_are_not_the_header(read, header):
+    with pytest.raises(LogicError, match="has no header"):
+        read(f"{header}1e-3,2.0e+00,a\n3e-3,4.0e+00,b\n", None)
+
+
+def test_labels_as_numpy_writes_them_are_numbers(read):
+    table = read("a,class\n0,1.000000000000000000e+00\n0,2.50E-01\n0,2E1\n")
+    assert table.labels == [1, 0.25, "2E1"]

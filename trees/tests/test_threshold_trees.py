@@ -105,3 +105,11 @@ def test_a_damaged_document_gives_a_working_tree_or_our_error():
         except LogicError:
             refused += 1
     assert 500 < refused < 1500
+
+
+def test_features_may_be_renamed_but_not_reordered():
+    frame = pytest.importorskip("pandas").DataFrame({"a": [0, 1], "b": [5, 9]})
+    model = DecisionTreeClassifier().fit(frame, [0, 1])
+    assert ThresholdTree.from_sklearn(model, features=["a", "c"]).features == ("a", "c")
+    with pytest.raises(LogicError, match="'b' where the tree was fitted with 'a'"):
+        ThresholdTree.from_sklearn(model, features=["b", "a"])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logic.errors import InputError, located
+from logic.errors import InputError, counted, located
 from trees.cli.app import Json, mdt
 from trees.cli.output import say, say_json, say_table, warn
 
@@ -108,11 +108,11 @@ def _say_coverage(found: "Comparison", units: str) -> None:
     among = f"in the full set, which has {len(found.full.labels):,}"
     if len(foreign):
         say(
-            f"Of the subset's {len(rows):,} rows, {len(foreign):,} cannot be found {among}; "
-            f"the first is row {rows[foreign[0]]}."
+            f"Of the subset's {counted(len(rows), 'row')}, {len(foreign):,} cannot be found "
+            f"{among}; the first is row {rows[foreign[0]]}."
         )
     else:
-        say(f"Each of the subset's {len(rows):,} rows occurs {among}.")
+        say(f"Each of the subset's {counted(len(rows), 'row')} occurs {among}.")
 
 
 def _say_importances(found: "Comparison") -> None:
