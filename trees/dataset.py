@@ -1,10 +1,10 @@
 """Modal datasets (Definition 1)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Set
 
 from logic.bisimulation.refinement import blocks
 from logic.checker import side_by_side
-from logic.errors import InputError, listed
+from logic.errors import InputError, WrongTypeError, brief, listed
 from logic.model import KripkeModel
 from trees.nodes import Label, check_label
 
@@ -22,6 +22,10 @@ class ModalDataset:
     def __init__(
         self, models: Iterable[KripkeModel], labels: Iterable[Label] | None = None
     ) -> None:
+        if isinstance(labels, Set | Mapping):
+            raise WrongTypeError(
+                f"labels go in the order of the models, which {brief(labels)} lacks"
+            )
         self._models = tuple(listed(models, "models"))
         self._labels = None if labels is None else tuple(map(check_label, listed(labels, "labels")))
         if self._labels is not None and len(self._labels) != len(self._models):

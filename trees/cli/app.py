@@ -29,3 +29,4 @@ mdt.add_typer(reproduce, name="reproduce")
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 TreeFile = Annotated[Path, typer.Argument(metavar="TREE", help="A modal-tree/1 JSON file.")]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A JSON, .aut or GraphML file.")]

@@ -1,5 +1,6 @@
 """What commands print, and how they end. Results go to standard output, the rest to error."""
 
+import io
 import json
 import math
 import sys
@@ -10,7 +11,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from logic.errors import printable
+from logic.errors import InputError, printable
 
 
 class Status(IntEnum):
@@ -22,6 +23,7 @@ class Status(IntEnum):
     UNDECIDED = 3
     FAULT = 70
     INTERRUPTED = 130
+    PIPE_CLOSED = 141
 
 
 def finish(statuses: Iterable[Status]) -> NoReturn:
@@ -32,7 +34,7 @@ def finish(statuses: Iterable[Status]) -> NoReturn:
 
 def say(text: str = "") -> None:
     """Print a result. Nothing in it is read as markup or as a terminal's control code."""
-    print(_plain(text), flush=True)
+    _print_result(_plain(text))
 
 
 def warn(text: str) -> None:
@@ -53,7 +55,7 @@ def say_table(rows: Iterable[Sequence[object]]) -> None:
 
 def say_json(result: Mapping[str, Any]) -> None:
     """Print a result as strict JSON, in which infinity is ``"inf"`` and NaN is ``null``."""
-    print(json.dumps(_strict(result), allow_nan=False), flush=True)
+    _print_result(json.dumps(_strict(result), allow_nan=False))
 
 
 @contextmanager
@@ -69,6 +71,16 @@ def progress(description: str, total: int | None) -> Iterator[Callable[[int], No
     ) as bar:
         task = bar.add_task(escape(printable(description)), total=total)
         yield lambda steps: bar.advance(task, steps)
+
+
+def _print_result(text: str) -> None:
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        sys.stdout = io.StringIO()  # or Python would fail again on what is left, as it exits
+        if isinstance(error, BrokenPipeError):  # typer would give 1, which means no
+            raise typer.Exit(Status.PIPE_CLOSED) from None
+        raise InputError(f"standard output cannot be written: {error.strerror}") from None
 
 
 def _plain(text: str) -> str:

@@ -129,6 +129,7 @@ def test_a_contributor_outside_the_path_is_refused(position):
         (lambda: Split("p &", YES, NO), "column 4"),
         (lambda: Split("p", YES, NO, name=1), "named by a string"),
         (lambda: Leaf(True), "a string or an integer"),
+        (lambda: ModalDataset([world()], {"a"}), "in the order of the models"),
         (lambda: ModalTree(None), "a Split or a Leaf"),
     ],
 )
