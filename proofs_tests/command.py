@@ -1,11 +1,12 @@
 """``mdt verify``. Every call of ``mdt`` imports this module, so it imports nothing slow."""
 
+import os
 import signal
 import sys
 import threading
 from _thread import interrupt_main
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from textwrap import fill, indent
 from typing import Annotated, Any
@@ -13,7 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from logic.errors import InputError
-from trees import MODAL, load_tree
+from trees import load_tree
 from trees.cli.app import Json
 from trees.cli.output import Status, finish, say, say_json
 
@@ -74,18 +75,19 @@ def verify(
     if list_:
         _list(json)
         return
-    if report is not None and (report.is_dir() or not report.parent.is_dir()):
-        cause = "it is a folder" if report.is_dir() else "its folder does not exist"
-        raise InputError(f"{report}: cannot be written: {cause}")
-    under_test = None if reading is None else as_reading(reading)
-    family = MODAL if under_test is None else under_test.family
-    with _termination_interrupts():
+    if report is not None:
+        _check_writable(report)
+    # What a researcher's own code prints must not mix with the result.
+    with _termination_interrupts(), redirect_stdout(sys.stderr):
+        under_test = as_reading("standard" if reading is None else reading)
+        with verification.calling_rules(under_test.family):
+            own_tree = None if tree is None else load_tree(tree, family=under_test.family)
         result = verification.verify(
             *claims or (),
             reading=under_test,
             examples=examples,
             seed=seed,
-            tree=None if tree is None else load_tree(tree, family=family),
+            tree=own_tree,
             exhaustive=exhaustive,
             splits=splits,
             letters=letters,
@@ -101,6 +103,17 @@ def verify(
     if report is not None:
         result.save_report(report)
     finish([_STATUS[result.status]])
+
+
+def _check_writable(report: Path) -> None:
+    """Say so now, and not after an hour's work."""
+    for fine, cause in (
+        (not os.path.isdir(report), "it is a folder"),
+        (os.path.isdir(report.parent), "its folder does not exist"),
+        (os.access(report.parent, os.W_OK), "its folder is read-only"),
+    ):
+        if not fine:
+            raise InputError(f"{report}: cannot be written: {cause}")
 
 
 def _list(json: bool) -> None:

@@ -1,20 +1,20 @@
 """Every legal tree up to a size, and every path shape up to a height."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
-from logic import Atom
+from logic import Atom, atoms
 from logic.errors import counted
 from logic.limits import check_limit
 from proofs_tests.readings import current_family
 from proofs_tests.registry import Claim
 from proofs_tests.shapes import has_the_papers_rules, patterns, prove_shapes
 from proofs_tests.shards import Shard
-from proofs_tests.strategies.alphabet import Letters, as_atoms, check_count
+from proofs_tests.strategies.alphabet import Letters, as_atoms, check_count, other_decisions
 from proofs_tests.tally import Tally
-from trees import MODAL, Family
+from trees import MODAL, PROPOSITIONAL, Family
 from trees.conditions import siblings_negate_each_other
 from trees.construction import all_trees
 from trees.skeleton import Skeleton
@@ -29,22 +29,30 @@ MAX_HEIGHT = 12
 
 @dataclass(frozen=True)
 class Exhaustion:
-    """How far to go. The work comes in stages, ``("trees", splits)`` and ``("shapes", height)``."""
+    """How far to go for a claim, in the stages ``("trees", splits)`` and ``("shapes", height)``."""
 
+    claim: Claim
     family: Family
     splits: int
     letters: Sequence[Atom]
     height: int
 
-    def shards(self, claim: Claim) -> Iterator[Shard]:
-        """The work for one claim, smallest first, so that a counterexample needs no shrinking."""
+    def shards(self) -> Iterator[Shard]:
+        """The work, smallest first, so that a counterexample needs no shrinking."""
+        claim = self.claim
         for splits in range(self.splits + 1):
             trees = map(skeleton_of, all_trees(splits, self.letters, family=self.family))
+            if _labels_matter(claim, self.family):
+                trees = chain.from_iterable(map(_labellings, trees))
             while batch := list(islice(trees, TREES_PER_SHARD)):
                 yield Shard(claim.id, partial(_prove_trees, claim, batch), ("trees", splits))
         for height in range(1, self.height + 1) if claim.id == "lemma-1" else ():
             for backs in patterns(height, self.family):
                 yield Shard(claim.id, partial(prove_shapes, claim, backs), ("shapes", height))
+        # Last, since a counterexample with the paper's decisions still counts.
+        if others := list(filter(self.family.decisions, other_decisions(atoms("p q"), [None]))):
+            doubt = f"the family has decisions such as {others[0]}, and only the paper's were tried"
+            yield Shard(claim.id, partial(Tally, doubt=doubt), ("other decisions", 0))
 
     def covered(self, proved: Mapping[tuple[str, int], int], *, complete: bool) -> tuple[str, ...]:
         """In words, what was proved. Unless ``complete``, the last stage is only in part."""
@@ -63,9 +71,12 @@ class Exhaustion:
 
     def _trees(self, splits: int, counts: list[int]) -> Iterator[str]:
         letters = ", ".join(map(str, self.letters)) or "no letters"
+        classes = "a class of its own for each leaf"
+        if _labels_matter(self.claim, self.family):
+            classes = "each way to group its leaves into classes"
         yield (
             f"every legal tree with up to {counted(splits, 'split')}, with the paper's decisions "
-            f"over {letters} and one relation, and a class of its own for each leaf: "
+            f"over {letters} and one relation, and {classes}: "
             f"{' + '.join(f'{count:,}' for count in counts)} = {counted(sum(counts), 'tree')}"
         )
 
@@ -76,7 +87,7 @@ class Exhaustion:
         provisos = []
         if not usual:
             provisos.append("the rules treat all decisions but <>true and a last []false alike")
-        if self.family.decisions != MODAL.decisions:
+        if self.family.decisions not in (MODAL.decisions, PROPOSITIONAL.decisions):
             provisos.append("the family has no decision that the paper lacks")
         if siblings_negate_each_other not in self.family.conditions:
             provisos.append("sibling edges negate each other")
@@ -86,15 +97,38 @@ class Exhaustion:
 
 
 def bounded(
-    family: Family, splits: int | None, letters: Letters | None, height: int | None
+    claim: Claim, family: Family, splits: int | None, letters: Letters | None, height: int | None
 ) -> Exhaustion:
     """The bounds that were asked for, or else ones that take a few minutes."""
     usual_height = 8 if has_the_papers_rules(family) else 6
-    splits = 4 if splits is None else check_count(splits, "splits", 0)
+    usual_splits = 3 if _labels_matter(claim, family) else 4
+    splits = usual_splits if splits is None else check_count(splits, "splits", 0)
     height = usual_height if height is None else check_count(height, "height", 0)
     check_limit(splits, MAX_SPLITS, "splits in an exhaustive run")
     check_limit(height, MAX_HEIGHT, "levels in an exhaustive run")
-    return Exhaustion(family, splits, as_atoms("p q" if letters is None else letters), height)
+    letters = as_atoms("p q" if letters is None else letters)
+    return Exhaustion(claim, family, splits, letters, height)
+
+
+def can_exhaust(claim: Claim) -> bool:
+    """Whether it is one of ``CLAIMS``, and not a conjecture with the same name."""
+    return claim.each_tree and claim.id in CLAIMS
+
+
+def _labels_matter(claim: Claim, family: Family) -> bool:
+    """The paper's class formula is a disjunction over leaves, so one labelling stands for all."""
+    return claim.id == "correctness" and family.class_formula != MODAL.class_formula
+
+
+def _labellings(tree: Skeleton) -> Iterator[Skeleton]:
+    """The tree with each partition of its leaves: a leaf joins an earlier class or opens one."""
+    leaves = list(filter(tree.is_leaf, range(len(tree))))
+    partitions: list[tuple[int, ...]] = [(0,)]
+    for _ in leaves[1:]:
+        partitions = [(*start, label) for start in partitions for label in range(max(start) + 2)]
+    for partition in partitions:
+        label_of = dict(zip(leaves, partition, strict=True))
+        yield replace(tree, label=[label_of.get(node) for node in range(len(tree))])
 
 
 def _prove_trees(claim: Claim, batch: list[Skeleton]) -> Tally:

@@ -19,7 +19,7 @@ def load_object(name: str) -> object:
     importlib.invalidate_caches()
     try:
         module = importlib.import_module(module_name.removesuffix(".py"))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"the module {brief(module_name)} cannot be imported: {type(error).__name__}: {error}"
         ) from error

@@ -1,12 +1,12 @@
 """The claims for one given tree."""
 
-from logic import is_satisfiable
+from logic import Undecided, is_satisfiable
 from logic.formula import Modality, conjunction, subformulas
 from proofs_tests.checks import TIMEOUT
 from proofs_tests.registry import Claim
 from proofs_tests.statements import arrivals
 from proofs_tests.strategies.logical import assorted_worlds
-from proofs_tests.tally import Tally
+from proofs_tests.tally import Tally, describe
 from trees import ModalTree
 from trees.tree import skeleton_of
 
@@ -22,6 +22,9 @@ def prove_for_tree(claim: Claim, tree: ModalTree, seed: int) -> Tally:
 
 
 def unreachable_leaves(tree: ModalTree) -> tuple[str, ...]:
-    """The leaves at which no run ends."""
-    ends = arrivals(tree).items()
-    return tuple(leaf for leaf, f in ends if not is_satisfiable(f, timeout=TIMEOUT))
+    """The leaves at which no run ends. Any error, as in a family's rule, becomes ``Undecided``."""
+    try:
+        ends = arrivals(tree).items()
+        return tuple(leaf for leaf, f in ends if not is_satisfiable(f, timeout=TIMEOUT))
+    except Exception as error:
+        raise Undecided(f"the unreachable leaves are not known: {describe(error)}") from error

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from logic.errors import InputError, WrongTypeError, brief, suggestion
-from logic.formula import Formula, disjunction
+from logic.formula import Formula, check_name, disjunction
 from proofs_tests.loading import load_object
 from trees import MODAL, Family, ModalTree, paths
 from trees.conditions import CONDITIONS
@@ -31,6 +31,7 @@ class Reading:
     """Whether the theorem asks for a balanced subset."""
 
     def __post_init__(self) -> None:
+        check_name(self.name, "a reading or a family")
         check_family(self.family)
 
 

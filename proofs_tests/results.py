@@ -17,7 +17,7 @@ Verdict: TypeAlias = Literal["confirmed", "refuted", "undecided"]
 
 @dataclass(frozen=True, kw_only=True)
 class ClaimResult:
-    """The verdict on one claim, and the evidence for it."""
+    """The verdict on one claim, and the evidence for it. It is true when that is ``confirmed``."""
 
     id: str
     status: Verdict
@@ -38,6 +38,9 @@ class ClaimResult:
     source: str
     statement: str
     nontrivial_when: str
+
+    def __bool__(self) -> bool:
+        return self.status == "confirmed"
 
     def to_dict(self) -> dict[str, Any]:
         """The claim's entry in the output of ``mdt verify --json``."""
@@ -102,6 +105,8 @@ def judge(
         reason = "there was no example to try"
     elif sampled and 3 * tally.nontrivial < tally.examples:
         reason = "fewer than a third of the examples were non-trivial"
+    elif covered and not tally.nontrivial:
+        reason = "no example within these bounds was non-trivial"
     else:
         status, reason = "confirmed", None
     proved = tally.proved > 0 and not tally.unproved

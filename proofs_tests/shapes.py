@@ -13,15 +13,14 @@ The paper's two rules let three things be left out. In any other family nothing 
 from collections.abc import Iterator
 from itertools import product
 
-from logic import TOP, Atom, Box, Diamond, Formula, Iff, is_valid
-from logic.formula import BOTTOM
+from logic import BOTTOM, TOP, Atom, Box, Diamond, Formula, Iff, is_valid
 from proofs_tests.checks import TIMEOUT
 from proofs_tests.readings import current_family
 from proofs_tests.registry import Claim
 from proofs_tests.spines import Spine, back_patterns
 from proofs_tests.strategies.growing import is_legal
 from proofs_tests.tally import Tally
-from trees import MODAL, Family, paths
+from trees import MODAL, PROPOSITIONAL, Family, paths
 from trees.decisions import negation
 from trees.tree import from_skeleton
 
@@ -47,9 +46,10 @@ def shapes(backs: tuple[int, ...], family: Family) -> Iterator[Spine]:
     height, symmetric = len(backs), has_the_papers_rules(family)
     opening = {edge for edge, _ in _cuts(backs)} if symmetric else range(height)
     kinds: list[list[Formula]] = [[Atom(f"p{edge}")] for edge in range(height)]
-    for edge in opening:
+    modal = family.decisions != PROPOSITIONAL.decisions
+    for edge in opening if modal else ():
         kinds[edge].append(Diamond(TOP, f"R{edge}"))
-    if not symmetric:
+    if modal and not symmetric:
         kinds[-1].append(Box(BOTTOM, f"R{height - 1}"))
     sides = [(True,) if symmetric and edge == 0 else (True, False) for edge in range(height - 1)]
     for decisions in product(*kinds):
@@ -71,6 +71,11 @@ def prove_shapes(claim: Claim, backs: tuple[int, ...]) -> Tally:
             if not tally.attempt(claim.body, arguments):
                 tally.doubt = tally.doubt or "Lemma 1 fails for a path shape, but not for its tree"
             break
+        else:  # the family may have this path with other letters, or in a larger tree
+            tally.doubt = tally.doubt or (
+                f"Lemma 1 fails for the path shape with the formula {left.formula(family)}. "
+                f"Its smallest tree is not in the family, but another tree with that path may be"
+            )
     return tally
 
 

@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import cloudpickle
@@ -30,13 +31,23 @@ class Shard(NamedTuple):
     last: bool = False
 
 
+def ending_in_doubt(claim: str, shards: Iterable[Shard]) -> Iterator[Shard]:
+    """The shards, and one that is undecided if making them fails, as a family's rules can."""
+    try:
+        yield from shards
+    except (Exception, SystemExit) as error:
+        yield Shard(claim, partial(Tally, doubt=describe(error)))
+
+
 def run(shard: Shard, reading: Reading) -> Tally:
-    """Do one shard's work. An error makes it undecided."""
+    """Do one shard's work. An error makes it undecided, and so does ``sys.exit``."""
     with _one_at_a_time, under(reading):
         start = time.perf_counter()
         try:
             tally = shard.work()
-        except Exception as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             tally = Tally(doubt=describe(error))
         tally.seconds = time.perf_counter() - start
     return tally
@@ -57,6 +68,7 @@ def run_packed(message: bytes | None) -> bytes | None:
         return None
     if multiprocessing.parent_process() and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+        sys.stdout = sys.stderr  # what a conjecture prints must not mix with the parent's result
     try:
         answer: bytes = cloudpickle.dumps(run(*pickle.loads(message)))
     except Exception as error:

@@ -36,8 +36,9 @@ def spread(shards: Iterator[Shard], reading: Reading, jobs: int, scheduler: str 
 
 
 def _on_cores(shards: Iterator[Shard], reading: Reading, jobs: int) -> Tallies:
-    from joblib import Parallel, delayed
+    from joblib import Parallel, cpu_count, delayed
 
+    jobs = min(jobs, 2 * cpu_count())  # each is a process, and more would only use up the memory
     under_way: deque[Shard] = deque()
 
     def tasks() -> Iterator[object]:

@@ -83,7 +83,7 @@ class Tally:
             except AssertionError as failure:
                 if not shrinking:
                     self._count(notes, trivial)
-                self.counterexample = _counterexample({**arguments, **notes.exhibits}, failure)
+                self.counterexample = _counterexample(arguments, notes.exhibits, failure)
                 *_, (frame, line) = traceback.walk_tb(failure.__traceback__)
                 self.failure = Failure(str(failure), frame.f_code.co_filename, line)
                 return True
@@ -116,16 +116,21 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}{place}: {' '.join(str(error).split())[:500]}"
 
 
-def _counterexample(given: Mapping[str, object], failure: AssertionError) -> dict[str, Any]:
-    parts: dict[str, object] = {}
-    for name, part in given.items():  # a named tuple stands for its fields
-        parts.update(part._asdict() if hasattr(part, "_asdict") else {name: part})
+def _counterexample(
+    arguments: Mapping[str, object], exhibits: Mapping[str, object], failure: AssertionError
+) -> dict[str, Any]:
+    parts = dict(arguments)
+    for name, part in arguments.items():  # a named tuple stands for its fields, unless they clash
+        if hasattr(part, "_asdict") and parts.keys().isdisjoint(fields := part._asdict()):
+            del parts[name]
+            parts.update(fields)
+    added = {**exhibits, **(failure.parts if isinstance(failure, Refuted) else {})}
+    parts.update(added)
     if isinstance(failure, Invalid):
         parts.setdefault("formula", failure.formula)
-    if isinstance(failure, Refuted):
-        parts.update(failure.parts)
     first = [name for name in ("tree", "model", "formula") if name in parts]
-    kept = {name: parts[name] for name in (*first, *parts) if parts[name] is not None}
+    absent = {name for name in (*first, *added) if parts[name] is None}
+    kept = {name: parts[name] for name in (*first, *parts) if name not in absent}
     return {
         name: part if isinstance(part, ModalTree | KripkeModel | Formula) else as_json(part)
         for name, part in kept.items()

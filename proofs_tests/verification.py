@@ -5,12 +5,12 @@ from __future__ import annotations
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, pairwise
 
-from logic import Undecided
+from logic import LogicError, Undecided
 from logic.errors import InputError, WrongTypeError, brief
 from proofs_tests import exhaustion
 from proofs_tests.one_tree import prove_for_tree, unreachable_leaves
@@ -19,10 +19,10 @@ from proofs_tests.readings import Reading, as_reading
 from proofs_tests.registry import Claim, as_claim, claim_ids
 from proofs_tests.results import ClaimResult, Verification, judge
 from proofs_tests.sampling import sampling_shards
-from proofs_tests.shards import Shard, sent_by_value
+from proofs_tests.shards import Shard, ending_in_doubt, sent_by_value
 from proofs_tests.spreading import spread
-from proofs_tests.strategies.alphabet import Letters, check_count
-from proofs_tests.tally import Tally
+from proofs_tests.strategies.alphabet import Letters, as_atoms, check_count
+from proofs_tests.tally import Tally, describe
 from trees import MODAL, Family, ModalTree
 from trees.family import check_family
 from trees.tree import from_skeleton, skeleton_of
@@ -67,14 +67,14 @@ def verify(
     if not exhaustive and (splits, letters, height) != (None, None, None):
         raise InputError("splits, letters and height bound an exhaustive run, and this is not one")
 
-    bounds = None
     if exhaustive:
-        bounds = exhaustion.bounded(under_test.family, splits, letters, height)
-        wanted = claims or exhaustion.CLAIMS
-        chosen = _only(wanted, lambda claim: claim.id in exhaustion.CLAIMS, "exhausted")
-        runs = [_Run(claim, bounds.shards(claim)) for claim in chosen]
+        chosen = _only(claims or exhaustion.CLAIMS, exhaustion.can_exhaust, "exhausted")
+        letters = None if letters is None else as_atoms(letters)
+        bounds = [exhaustion.bounded(c, under_test.family, splits, letters, height) for c in chosen]
+        runs = [_Run(each.claim, each.shards(), each) for each in bounds]
     elif tree is not None:
-        tree = from_skeleton(skeleton_of(tree), under_test.family)
+        with calling_rules(under_test.family):
+            tree = from_skeleton(skeleton_of(tree), under_test.family)
         chosen = _only(claims, lambda claim: claim.each_tree, "proved for one tree")
         runs = [_Run(c, [Shard(c.id, partial(prove_for_tree, c, tree, seed))]) for c in chosen]
     else:
@@ -93,10 +93,21 @@ def verify(
     return Verification(
         seed=seed,
         reading=under_test.name,
-        claims=tuple(run.result(stopped, sampled, bounds) for run in runs),
+        claims=tuple(run.result(stopped, sampled) for run in runs),
         stopped=stopped,
         unreachable_leaves=leaves,
     )
+
+
+@contextmanager
+def calling_rules(family: Family) -> Iterator[None]:
+    """An exception in a researcher's own rule is a fault of the input."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, LogicError) or family == MODAL:
+            raise
+        raise InputError(f"a rule of {family!r} fails: {describe(error)}") from error
 
 
 @dataclass
@@ -105,13 +116,16 @@ class _Run:
 
     claim: Claim
     shards: Iterable[Shard]
+    bounds: exhaustion.Exhaustion | None = None
     tally: Tally = field(default_factory=Tally)
     proved: Counter[tuple[str, int]] = field(default_factory=Counter)
     """For each stage of an exhaustive run, the examples before the first that was not proved."""
     finished: bool = False
 
     def needed_shards(self) -> Iterator[Shard]:
-        for shard, following in pairwise(chain(self.shards, [None])):
+        for shard, following in pairwise(
+            chain(ending_in_doubt(self.claim.id, self.shards), [None])
+        ):
             if shard is None or self.tally.counterexample is not None:
                 return
             yield shard._replace(last=following is None)
@@ -122,11 +136,9 @@ class _Run:
         self.tally.add(tally)
         self.finished = shard.last
 
-    def result(
-        self, stopped: str | None, sampled: bool, bounds: exhaustion.Exhaustion | None
-    ) -> ClaimResult:
+    def result(self, stopped: str | None, sampled: bool) -> ClaimResult:
         complete = self.finished and self.tally.is_clean
-        covered = () if bounds is None else bounds.covered(self.proved, complete=complete)
+        covered = self.bounds.covered(self.proved, complete=complete) if self.bounds else ()
         unfinished = None if self.finished else stopped or "some of its work was not done"
         return judge(
             self.claim, self.tally, unfinished=unfinished, sampled=sampled, covered=covered

@@ -15,6 +15,7 @@ from logic.formula import Modality, operands
 from logic.model import flat_of
 from proofs_tests.checks import TIMEOUT, LeftOpen, Refuted
 from proofs_tests.spines import Spine, back_patterns
+from proofs_tests.strategies.alphabet import other_decisions
 from proofs_tests.strategies.growing import is_legal
 from proofs_tests.strategies.logical import assorted_worlds
 from trees import Family, ModalTree
@@ -44,7 +45,7 @@ def search_for_witness(f: Formula, family: Family) -> ModalTree:
                 return tree
     # Leaves that are not siblings might serve, and so might decisions that the paper lacks.
     lacking = [g for g in (f, ~f) if next(_paths_for(g, family), None) is None]
-    if not lacking or _has_other_decisions(family):
+    if not lacking or any(map(family.decisions, other_decisions([_P, _Q], [None]))):
         raise LeftOpen(f"{failed}, and a search found no other")
     raise Refuted(
         f"no tree of height up to {HEIGHT} over p, q and one relation, and so none with up to "
@@ -61,11 +62,6 @@ def _within_reach(f: Formula) -> bool:
         edges[g] = sum(map(edges.__getitem__, operands(g))) + isinstance(g, Modality) or 1
     unnamed = all(g.relation is None for g in edges if isinstance(g, Modality))
     return unnamed and f.letters <= {"p", "q"} and edges[f] <= HEIGHT
-
-
-def _has_other_decisions(family: Family) -> bool:
-    others = (Diamond(_P), Box(_P), _P & _Q, _P | _Q, _P >> _Q)
-    return any(map(family.decisions, others))
 
 
 def _paths_for(f: Formula, family: Family) -> Iterator[Spine]:

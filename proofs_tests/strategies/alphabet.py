@@ -1,10 +1,11 @@
 """The letters, relations and bounds that strategies take as arguments."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 from numbers import Integral
 from typing import Any, TypeAlias
 
-from logic import Atom, atoms
+from logic import And, Atom, Box, Diamond, Formula, Iff, Implies, Or, atoms
 from logic.errors import InputError, WrongTypeError, brief
 from logic.formula import Relation, check_name
 
@@ -25,6 +26,14 @@ def as_relations(relations: Relations) -> tuple[Relation, ...]:
     """Relations from a list, in which ``None`` is the unnamed one, or from a text."""
     listed = words(relations, "relations")
     return tuple(dict.fromkeys(r if r is None else check_name(r, "a relation") for r in listed))
+
+
+def other_decisions(letters: Sequence[Atom], relations: Sequence[Relation]) -> list[Formula]:
+    """Decisions that the paper lacks and a wider family may allow, with every connective on top."""
+    first = letters[:2]
+    joined = [c(p, q) for p, q in combinations(first, 2) for c in (And, Or, Implies, Iff)]
+    under = [*first, *(~p for p in first[:1]), *joined[::2]]
+    return [*(m(f, r) for f in under for r in relations[:1] for m in (Diamond, Box)), *joined]
 
 
 def words(value: Relations, what: str) -> list[Relation]:

@@ -7,13 +7,13 @@ gives a legal tree, which is why Hypothesis can shrink one by deleting steps.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import combinations, product
+from itertools import product
 from typing import NamedTuple
 
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from logic import BOTTOM, TOP, And, Atom, Box, Diamond, Formula, Not, Or
+from logic import BOTTOM, TOP, Atom, Box, Diamond, Formula, Not
 from logic.errors import InputError
 from logic.formula import Relation
 from proofs_tests.readings import current_family
@@ -25,6 +25,7 @@ from proofs_tests.strategies.alphabet import (
     as_atoms,
     as_relations,
     check_count,
+    other_decisions,
 )
 from trees import Family, ModalTree
 from trees.conditions import back_edges_point_to_ancestors, siblings_negate_each_other
@@ -101,13 +102,11 @@ def is_legal(tree: Skeleton, family: Family) -> bool:
 
 
 def _decisions(letters: Sequence[Atom], relations: Sequence[Relation]) -> list[Formula]:
-    """The candidates, simplest first. Those from ``compound`` on are for wider families."""
+    """The candidates, simplest first."""
     diamonds = [Diamond(TOP, r) for r in relations]
     boxes = [Box(BOTTOM, r) for r in relations]
-    compound = [m(p, r) for p in letters[:2] for r in relations[:1] for m in (Diamond, Box)]
-    joined = [c(p, q) for p, q in combinations(letters[:2], 2) for c in (And, Or)]
     usual = [*letters, *diamonds, TOP, *map(Not, letters), *boxes, BOTTOM, *diamonds[:1] * 2]
-    return [*usual, *compound, *joined]
+    return [*usual, *other_decisions(letters, relations)]
 
 
 def _grow(
@@ -121,7 +120,7 @@ def _grow(
             for sibling in (step.sibling, negation(step.decision)):
                 if sibling is None:
                     continue
-                grown = split(tree, leaf, (step.decision, sibling), target, classes)
+                grown = _split(tree, leaf, (step.decision, sibling), target, classes)
                 if is_legal(grown, family):
                     older = [other + 2 * (other > leaf) for other in leaves if other != leaf]
                     return grown, [leaf + 1, leaf + 2, *older]
@@ -140,7 +139,7 @@ def _rotated(items: list[int], first: int) -> list[int]:
     return items[first:] + items[:first]
 
 
-def split(
+def _split(
     tree: Skeleton,
     leaf: int,
     decisions: tuple[Formula, Formula],

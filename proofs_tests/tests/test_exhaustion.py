@@ -3,13 +3,14 @@ from dataclasses import replace
 from itertools import product
 
 import pytest
+from hypothesis import given
 
-from logic import TOP, Atom, Diamond, substitute
-from proofs_tests import verify
+from logic import TOP, Atom, Diamond, LogicError, substitute
+from proofs_tests import strategies, verify
 from proofs_tests.readings import READINGS
 from proofs_tests.shapes import patterns, shapes
 from proofs_tests.spines import Spine, back_patterns
-from trees import MODAL, paths
+from trees import MODAL, PROPOSITIONAL, paths
 from trees.construction import all_trees
 from trees.tree import skeleton_of
 
@@ -58,17 +59,66 @@ def test_the_symmetries_leave_out_no_formula(reading, height):
             assert frozenset(siblings(Spine(decisions, (*lefts, True), backs))) in instances
 
 
-def test_a_fault_that_only_tall_paths_show_is_found_by_the_shapes():
-    def table(decision, a, b, agree):
-        if b.modal_depth == 3:
-            return paths.conjunctive_form(decision, a, b)
-        return paths.table(decision, a, b, agree)
+def wrong_below_three_diamonds(decision, a, b, agree):
+    if b.modal_depth == 3:
+        return paths.conjunctive_form(decision, a, b)
+    return paths.table(decision, a, b, agree)
 
-    family = replace(MODAL, path_formula=table)
+
+def test_a_fault_that_only_tall_paths_show_is_found_by_the_shapes():
+    family = replace(MODAL, path_formula=wrong_below_three_diamonds)
     (result,) = verify("lemma-1", family=family, exhaustive=True, splits=2, height=4)
     assert result.status == "refuted"
     assert result.counterexample["tree"].height == 4
     assert "up to height 3" in result.covered[1]
+
+
+def test_a_failing_shape_counts_though_the_family_lacks_its_fresh_names():
+    def unnamed(f):
+        return MODAL.decisions(f) and getattr(f, "relation", None) is None
+
+    family = replace(MODAL, decisions=unnamed, path_formula=wrong_below_three_diamonds)
+    (result,) = verify("lemma-1", family=family, exhaustive=True, splits=1, height=4)
+    assert result.status == "undecided"
+    assert "up to height 3" in result.covered[1]
+
+
+def test_propositional_shapes_have_no_modality():
+    family = replace(PROPOSITIONAL, path_formula=wrong_below_three_diamonds)
+    assert verify("lemma-1", family=family, exhaustive=True, splits=1, height=4)
+
+
+def test_decisions_that_are_not_tried_leave_the_claims_undecided():
+    wide = replace(MODAL, decisions=lambda f: True)
+    lemma, correctness = verify(family=wide, exhaustive=True, splits=2, letters="p", height=2)
+    assert (lemma.status, correctness.status) == ("undecided", "undecided")
+    assert "only the paper's were tried" in correctness.reason
+    assert correctness.covered[0].endswith("1 + 6 + 48 = 55 trees")
+
+
+@pytest.mark.parametrize(("kept", "status"), [(1, "refuted"), (2, "refuted"), (3, "confirmed")])
+def test_another_class_formula_is_tried_on_every_labelling(kept, status):
+    family = replace(
+        MODAL, class_formula=lambda tree, leaves: MODAL.class_formula(tree, leaves[:kept])
+    )
+    (result,) = verify("correctness", family=family, exhaustive=True, splits=2, letters="p")
+    assert result.status == status
+    if result:  # 1, 2 and 3 leaves have 1, 2 and 5 partitions
+        assert result.covered[0].endswith("into classes: 1 + 12 + 240 = 253 trees")
+
+
+def test_bounds_that_hold_only_trivial_trees_confirm_nothing():
+    result = verify(reading="always-conjunctive", exhaustive=True, splits=1, height=1)
+    assert [claim.status for claim in result] == ["undecided", "undecided"]
+
+
+def test_a_conjecture_does_not_get_the_proofs_of_the_claim_with_its_name():
+    @given(strategies.modal_trees(), strategies.models())
+    def lemma_1(tree, model):
+        assert tree.height < 3
+
+    with pytest.raises(LogicError, match="cannot be exhausted"):
+        verify(lemma_1, exhaustive=True, splits=2, height=3)
 
 
 def test_no_symmetry_is_assumed_of_other_rules():

@@ -1,16 +1,20 @@
 """Each claim fails when the code under it is wrong, and is not confirmed without an answer."""
 
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 
 import numpy as np
 import pytest
 
-from logic import TOP, And, Diamond, KripkeModel, Undecided, checker, holds
+from logic import TOP, And, Diamond, KripkeModel, Undecided, checker, holds, parse
 from proofs_tests import checks, verify
 from proofs_tests.claims import test_lemma_2 as lemma_2
 from proofs_tests.claims import test_propositional_completeness as propositional
 from proofs_tests.claims import test_representativeness as representativeness
-from trees import MODAL, ModalTree, paths
+from proofs_tests.readings import READINGS
+from trees import MODAL, ModalDataset, ModalTree, paths
+from trees.learning import ModalTreeClassifier
 
 LOGICAL = ["lemma-1", "correctness", "lemma-2", "weak-completeness", "propositional-completeness"]
 
@@ -116,6 +120,67 @@ def test_a_certificate_that_always_says_the_same(monkeypatch, holds_, message):
         representativeness, "certify", lambda *a, **k: replace(right(*a, **k), holds=holds_)
     )
     assert message in refutation("representativeness")
+
+
+def spoil(monkeypatch, claim, function, wrong):
+    """In one claim's file, put ``wrong(right, *arguments)`` in the place of a function."""
+    module = import_module(f"proofs_tests.claims.test_{claim.replace('-', '_')}")
+    right = getattr(module, function)
+    monkeypatch.setattr(module, function, lambda *a, **k: wrong(partial(right, **k), *a))
+
+
+def test_an_exact_tree_that_forgets_relations(monkeypatch):
+    def wrong(right, f):
+        return right(parse(str(f).replace("<R>", "<>").replace("[R]", "[]")))
+
+    spoil(monkeypatch, "strong-completeness", "exact_tree", wrong)
+    assert "engine" not in refutation("strong-completeness")
+
+
+def test_a_run_that_counts_worlds(monkeypatch):
+    def by_parity(tree, flat):
+        return lambda split: np.full(flat.size, flat.size % 2 == 1)
+
+    monkeypatch.setattr(ModalTree, "_evaluator", by_parity)
+    monkeypatch.setattr(ModalTree, "classify_all", lambda tree, dataset: list(dataset.labels))
+    assert "different runs" in refutation("bisimulation-invariance")
+
+
+def test_a_separating_tree_for_other_labels(monkeypatch):
+    def wrong(right, dataset):
+        return right(ModalDataset(list(dataset), sorted(dataset.labels)))
+
+    spoil(monkeypatch, "bisimulation-invariance", "separating_tree", wrong)
+    assert "misclassifies" in refutation("bisimulation-invariance")
+
+
+@pytest.mark.parametrize(
+    ("claim", "field", "change", "message"),
+    [
+        ("weighted-equality", "weights", np.ones_like, "under its weights"),
+        ("accuracy-gap", "gap_bound", lambda bound: bound / 4, "but the bound is"),
+        ("importance-ranking", "holds", lambda _: True, "the importances"),
+        ("modal-representativeness", "holds", lambda _: True, "the accuracy is"),
+    ],
+)
+def test_a_certificate_that_promises_too_much(monkeypatch, claim, field, change, message):
+    def wrong(right, *arguments):
+        certificate = right(*arguments)
+        return replace(certificate, **{field: change(getattr(certificate, field))})
+
+    spoil(monkeypatch, claim, "certify", wrong)
+    assert message in refutation(claim)
+
+
+def test_a_learned_tree_that_loses_its_back_edges(monkeypatch):
+    right = ModalTreeClassifier.to_modal_tree
+    blind = READINGS["no-back-edges"].family
+    monkeypatch.setattr(
+        ModalTreeClassifier,
+        "to_modal_tree",
+        lambda learned: ModalTree.from_dict(right(learned).to_dict(), family=blind),
+    )
+    assert "predict gives" in refutation("learned-trees")
 
 
 @pytest.mark.parametrize("error", [Undecided("the time is up"), MemoryError(), KeyError(3)])

@@ -30,19 +30,26 @@ def expected():
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
     distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=2,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={
-            "dashboard": False,
-            "dashboard_address": "127.0.0.1:0",
-            "allowed_failures": 1,
-        },
-        local_directory=str(tmp_path_factory.mktemp("dask")),
-        silence_logs=50,
-    ) as cluster:
+    # By default a local cluster gives up on a worker that takes 15 s to restart.
+    patient = pytest.importorskip("dask.config").set(
+        {"distributed.deploy.lost-worker-timeout": "10 minutes"}
+    )
+    with (
+        patient,
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=2,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={
+                "dashboard": False,
+                "dashboard_address": "127.0.0.1:0",
+                "allowed_failures": 1,
+            },
+            local_directory=str(tmp_path_factory.mktemp("dask")),
+            silence_logs=50,
+        ) as cluster,
+    ):
         yield cluster
 
 
@@ -72,6 +79,17 @@ def test_a_researchers_module_goes_to_the_workers(workers, module):
     os.remove("own_family.py")
     assert [claim.status for claim in here] == ["refuted", "refuted"]
     assert outcome(verify("lemma-1", "own_family:low", **options, **workers)) == outcome(here)
+
+
+def test_too_many_jobs_start_few_processes(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)
+
+    @given(st.integers())
+    def conjecture(n):
+        checks.observe("process", os.getpid())
+
+    (result,) = verify(conjecture, jobs=5)
+    assert len(result.observed["process"]) <= 2
 
 
 def test_a_conjecture_that_cannot_be_sent_runs_here():

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from logic import LogicError, parse
 from proofs_tests import Reading, nontrivial, prove, verify
 from proofs_tests.registry import as_claim, claim_ids
-from proofs_tests.strategies import formulas
+from proofs_tests.strategies import formulas, subsets
 from proofs_tests.tests.helpers import drawn, outcome
 from trees import MODAL, Leaf, ModalTree, Split, save_tree
 
@@ -58,10 +59,29 @@ def test_conjectures_that_test_nothing_are_undecided():
     def fails_only_once(n):
         assert not next(failures, False)
 
+    @given(st.integers())
+    def exits(n):
+        sys.exit(0)
+
+    @given(st.integers())
+    def skips(n):
+        pytest.skip()
+
     conjectures = rejects_everything, forgets_to_assert, has_a_broken_strategy, fails_only_once
-    result = verify(*conjectures, examples=10)
-    assert [claim.status for claim in result] == ["undecided"] * 4
+    result = verify(*conjectures, exits, skips, examples=10)
+    assert [claim.status for claim in result] == ["undecided"] * 6
     assert not result
+    assert not any(result)
+
+
+def test_a_counterexample_keeps_every_argument():
+    @given(st.none(), subsets(), subsets())
+    def conjecture(nothing, first, second):
+        raise AssertionError
+
+    found = verify(conjecture, seed=1).claims[0].counterexample
+    assert found["nothing"] is None
+    assert found["X"] == found["second"]["X"]
 
 
 def test_assertions_that_python_skips_confirm_nothing():
@@ -161,6 +181,19 @@ def test_a_reading_and_a_conjecture_from_the_current_folder(mdt, module, tmp_pat
     assert os.listdir(tmp_path) == ["mine.py"]
 
 
+def test_a_module_can_neither_end_the_command_nor_spoil_its_json(mdt, module):
+    module("script", "import sys\nsys.exit(0)")
+    module(
+        "talks",
+        "from hypothesis import given, strategies\nprint('loaded')\n"
+        "@given(strategies.booleans())\ndef aloud(b): print('tried')",
+    )
+    assert mdt("verify", "--reading", "script:family")[0] == 2
+    _, out, err = mdt("verify", "talks:aloud", "--json")
+    assert json.loads(out)["status"] == "confirmed"
+    assert {"loaded", "tried"} <= set(err.split())
+
+
 @pytest.fixture
 def tree_file(tmp_path):
     again = Split("p", Leaf("a", name="twice"), Leaf("b", name="never"))
@@ -180,6 +213,28 @@ def test_one_tree(mdt, tree_file):
     status, out, _ = mdt("verify", "--tree", tree_file, "--reading", "always-conjunctive")
     assert status == 1
     assert "lemma-1 is refuted" in out
+
+
+@pytest.mark.parametrize(
+    ("rule", "for_one_tree"),
+    [("decisions=fails", 2), ("conditions=[fails]", 2), ("path_formula=fails", 3)],
+)
+def test_a_rule_that_raises_is_named_without_a_traceback(
+    mdt, module, tree_file, rule, for_one_tree
+):
+    module(
+        "broken",
+        "from dataclasses import replace\nfrom trees import MODAL\n"
+        f"def fails(*arguments): raise KeyError(1)\nfamily = replace(MODAL, {rule})",
+    )
+    for how, expected in [
+        (["--examples=20", "--seed=1"], 3),
+        (["--exhaustive", "--splits=2", "--height=2"], 3),
+        (["--tree", tree_file], for_one_tree),
+    ]:
+        status, out, err = mdt("verify", "lemma-1", "--reading", "broken:family", *how)
+        assert status == expected
+        assert "KeyError in fails, line 3" in out + err
 
 
 def test_a_lone_leaf_is_a_tree():
@@ -205,6 +260,7 @@ def test_a_lone_leaf_is_a_tree():
         ("--tree tree.json lemma-2", "these can: efficiency"),
         ("--tree missing.json", "cannot be read"),
         ("--report missing/page.html", "cannot be written"),
+        pytest.param(f"--report {'x' * 300}/page.html", "cannot be written", id="long name"),
     ],
 )
 def test_bad_input_exits_2(mdt, tree_file, monkeypatch, arguments, message):
@@ -219,6 +275,8 @@ def test_bad_arguments_in_python():
         verify(family=MODAL, reading="unbalanced")
     with pytest.raises(LogicError, match="expected a Family"):
         Reading(name="x", family="modal")
+    with pytest.raises(LogicError, match="named by a string"):
+        verify(family=replace(MODAL, name=None))
     with pytest.raises(LogicError, match="expected a formula"):
         prove("p -> p")
 

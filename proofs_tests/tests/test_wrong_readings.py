@@ -101,6 +101,13 @@ def test_propositional_trees_are_correct():
     assert verify("lemma-1", "correctness", family=PROPOSITIONAL, examples=50, seed=1)
 
 
+def test_a_family_with_implications_as_decisions_breaks_lemma_1():
+    """The table takes a bare ``p -> q`` for implicative, and its sibling for not."""
+    (result,) = verify("lemma-1", family=replace(MODAL, decisions=lambda f: True), seed=1)
+    assert result.status == "refuted"
+    assert "p -> q" in str(result.counterexample["tree"])
+
+
 CELLS = list(product([False, True], repeat=3))
 
 
