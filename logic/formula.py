@@ -33,6 +33,10 @@ Relation: TypeAlias = str | None
 # a WeakValueDictionary without its layer of Python, which was most of the cost of parsing.
 _interned: dict[tuple[object, ...], _Entry] = {}
 _interning = threading.RLock()
+# The entries of nodes that have died, which the next new node removes from the table. A callback
+# written in Python could do that at once, but a Ctrl-C that landed in it would be lost.
+_dead: list[_Entry] = []
+_bury = _dead.append
 
 # Sizes can double with each level, and exact ones on every node would take quadratic memory.
 _SIZE_CAP = 2**60
@@ -41,13 +45,6 @@ _SIZE_CAP = 2**60
 class _Entry(weakref.ref[Any]):
     __slots__ = ("key",)
     key: tuple[object, ...]
-
-
-def _forget(entry: _Entry, interned: Any = _interned, lock: Any = _interning) -> None:
-    # The defaults outlive the module's globals when the interpreter shuts down.
-    with lock:
-        if interned.get(entry.key) is entry:
-            del interned[entry.key]
 
 
 class Formula:
@@ -80,9 +77,12 @@ class Formula:
         self._operands = operands
         self._size = size if size < _SIZE_CAP else _SIZE_CAP
         self._modal_depth = modal_depth
-        entry = _Entry(self, _forget)
+        entry = _Entry(self, _bury)
         entry.key = key
         with _interning:
+            while _dead:
+                if _interned.get((dead := _dead.pop()).key) is dead:
+                    del _interned[dead.key]
             node: Self | None = _interned.setdefault(key, entry)()
             if node is None:
                 _interned[key] = entry

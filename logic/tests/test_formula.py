@@ -131,7 +131,17 @@ def test_formulas_that_nobody_holds_are_forgotten():
     before = len(logic.formula._interned)
     for i in range(2_000):
         Box(Atom(f"x{i}") & p, f"r{i}")
-    assert len(logic.formula._interned) <= before
+    Atom("one more")  # the dead leave the table when a new node comes
+    assert len(logic.formula._interned) <= before + 1
+
+
+def test_forgetting_runs_no_python_in_which_an_interrupt_could_be_lost():
+    held, events = [Box(Atom("short-lived") & p)], []
+    gc.collect()
+    sys.setprofile(lambda frame, event, argument: events.append(event))
+    held.clear()
+    sys.setprofile(None)
+    assert "call" not in events
 
 
 def test_threads_build_the_same_objects():
