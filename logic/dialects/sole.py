@@ -13,14 +13,14 @@ _NUMBER = r"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eEf][-+]?+\d++)?+|Inf)(?![\w.])"
 _WORD = r"""[^\s!-/:-@\[-^`{-~⊤⊥¬∧∨→↔◇◊□⟨⟩≤≥≠⪳⪴∈]++"""
 _NAME = rf"(?!\d){_WORD}"
 # Brackets around a connective hold a formula, as in an announcement, and no relation's name.
-_RELATION = r"""(?:(?!->)[^⟨⟩\[\]"¬∧∨→↔◇◊□&|~\n])*+"""
+_IN_RELATION = r"""(?!->)[^⟨⟩\[\]"¬∧∨→↔◇◊□&|~\n]"""
 _TOKEN = re.compile(
     rf"""
     (?P<feature> {_NAME} (?:\[[^\[\]\n]*+\])?+ | \[[^\[\]\n]++\] ) \s*+
         (?: (?P<order> [<>]=?+ | [≤≥] | [⪳⪴][₀-₉]*+ ) \s*+ (?P<bound> {_NUMBER} )
           | (?P<equality> [=!]= | ≠ ) \s*+ (?P<value> {_NUMBER} | {_WORD} )
           | (?P<member> ∈ ) \s*+ (?P<range> [\[(] {_NUMBER} ,\s*+ {_NUMBER} [\])] ) )
-    | (?P<modality> ⟨ {_RELATION} ⟩ | \[ {_RELATION} \] )
+    | (?P<modality> ⟨ (?:{_IN_RELATION}|[\[\]])*+ ⟩ | \[ (?:{_IN_RELATION})*+ \] )
     | (?P<integer> -?+\d++(?![\w.]) )
     | <-> | -> | [<⟨\[] \s*+ (?:{_WORD}|{STRING})?+ \s*+ [>⟩\]] | {STRING}? | {_WORD} | \S
     """,

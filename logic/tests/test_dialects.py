@@ -62,6 +62,7 @@ def test_any_name_comes_back_from_latex(name):
             "⟨G⟩(max[V2] <= 7.25 ∧ (⟨L̅⟩(min[V20] >= -4.2e-5)))",
             '<G>("max[V2] <= 7.25" & <L̅>"min[V20] >= -4.2e-5")',
         ),
+        ("⟨a[1]⟩p", '<"a[1]">p'),
         ("[G]min[V1]>3", '[G]"min[V1] > 3"'),
         ("V1 ⪴₈₀ 0.3 ∨ [petal length] < 5.0", '"V1 ⪴₈₀ 0.3" | "[petal length] < 5.0"'),
         ("V1 ∈ [1.0,Inf) ∧ V2 == red", '"V1 ∈ [1.0,Inf)" & "V2 == red"'),

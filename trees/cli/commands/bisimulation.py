@@ -14,18 +14,16 @@ from logic.errors import printable
 from logic.formats.documents import format_json
 from logic.formats.model_files import load_model, output_format, save_model
 from logic.limits import MAX_PRINTED_NODES
-from trees.cli.app import Json, mdt
+from trees.cli.app import Json, ModelFile, mdt
 from trees.cli.output import Status, finish, say, say_json, warn
 
 _READABLE_NODES = 2_000
 
-Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A .json, .aut or .graphml file.")]
-
 
 @mdt.command()
 def bisim(
-    first: Model,
-    second: Model,
+    first: ModelFile,
+    second: ModelFile,
     depth: Annotated[
         int | None, typer.Option(metavar="N", help="Compare only up to this modal depth.")
     ] = None,
@@ -50,7 +48,7 @@ def bisim(
 
 @mdt.command()
 def minimize(
-    model: Model,
+    model: ModelFile,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Save it as .json, .aut or .graphml."),

@@ -1,6 +1,5 @@
 """``mdt check``."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -9,13 +8,13 @@ import logic
 from logic.errors import printable
 from logic.explanation import explain as explain_truth
 from logic.formats.kripke_json import stored_world
-from trees.cli.app import Json, mdt
+from trees.cli.app import Json, ModelFile, mdt
 from trees.cli.output import Status, finish, say, say_json
 
 
 @mdt.command()
 def check(
-    model_file: Annotated[Path, typer.Argument(metavar="MODEL", help="JSON, .aut or GraphML.")],
+    model_file: ModelFile,
     formula: Annotated[str, typer.Argument(metavar="FORMULA")],
     world: Annotated[
         str | None, typer.Option(metavar="NAME", help="Check here, not at the initial world.")

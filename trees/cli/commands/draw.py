@@ -11,7 +11,7 @@ from logic.drawing.models import SHOWN_WORLDS, draw_model
 from logic.drawing.picture import Picture, as_text, kind_of
 from logic.errors import InputError, located
 from trees import InvalidTreeError, ModalTree, load_tree
-from trees.cli.app import Json, TreeFile, mdt, tree
+from trees.cli.app import Json, ModelFile, TreeFile, mdt, tree
 from trees.cli.output import Status, finish, say, say_json, warn
 from trees.drawing.pictures import SHOWN_NODES, draw_tree
 
@@ -35,7 +35,7 @@ Limit = Annotated[int, typer.Option(metavar="N", min=1, help="The most nodes or 
 
 @mdt.command("draw")
 def draw_model_file(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A JSON, .aut or GraphML file.")],
+    model: ModelFile,
     formula: Annotated[
         str | None, typer.Option("--formula", metavar="FORMULA", help="Colour where this is true.")
     ] = None,
