@@ -159,7 +159,7 @@ class Search:
 def between(lower: float, upper: float) -> float:
     """A short decimal near the middle, above ``lower`` and not above ``upper``.
 
-    >>> between(0.1234, 0.2791), between(-math.inf, 0.125)
+    >>> between(0.1234, 0.2791), between(-np.inf, 0.125)
     (0.2, 0.125)
     """
     middle, slack = lower / 2 + upper / 2, upper / 10 - lower / 10
