@@ -19,6 +19,7 @@ from logic import (
     subformulas,
     truth_values,
 )
+from logic.formula import Binary
 from logic.tests.model_twins import slow_extension
 from logic.tests.strategies import formulas, models
 
@@ -140,6 +141,7 @@ def test_only_a_few_arrays_are_kept(nest):
     ("call", "message"),
     [
         (lambda: holds(LINE, "p"), r"parse\(\) reads one"),
+        (lambda: holds(LINE, Binary(TOP, TOP)), "Binary is not a connective"),
         (lambda: holds(TOP, LINE), "expected a KripkeModel"),
         (lambda: holds(LINE, TOP, world="A"), "no world 'A'; did you mean 'a'"),
         (lambda: holds(LINE, TOP, world=["a"]), "no world"),

@@ -109,6 +109,7 @@ def test_only_decisions_stand_on_edges(text):
     message = f"the edge from 'n1' to 'n2' carries {text}, which is not a decision of this family"
     root = Split("p", Split(text, X, X), Split(text, X, X))
     assert faults(root)[0] == (0, ("n1", "n2"), message)
+    assert faults(Split(text, X, X))[0][:2] == (0, ("n0", "n1"))
     assert [nodes for number, nodes, _ in faults(root) if number == 0] == [
         ("n1", "n2"),
         ("n4", "n5"),

@@ -100,6 +100,14 @@ def test_implicative_is_a_matter_of_shape():
     assert not any(paths.implicative(parse(text)) for text in ("[]false", "<>(p -> q)", "~p | q"))
 
 
+def test_a_familys_rule_can_read_every_edge_of_a_path():
+    tree = ModalTree(Split("p", Split("q", NO, Split("r", Leaf(0, name="l"), NO)), NO))
+    skeleton = skeleton_of(tree)
+    path = paths.path_between(skeleton, 0, skeleton.number["l"]).part(1, 3)
+    edges = [(str(path.decision(i)), path.goes_left(i)) for i in range(path.length)]
+    assert edges == [("~q", False), ("r", True)]
+
+
 def test_the_first_of_two_candidates_is_the_contributor():
     inner = Split(
         "p", Split("p", Leaf(0, name="l"), NO, name="c", back="a"), NO, name="b", back="a"
