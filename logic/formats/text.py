@@ -116,7 +116,7 @@ def _encoding(data: bytes) -> str:
             return encoding
     # Without a mark, UTF-16 shows in the zero half of each ASCII character.
     even, odd = data[0:200:2].count(0), data[1:200:2].count(0)
-    if even == odd:
+    if abs(even - odd) < max(1, len(data[:200]) // 16):  # a stray zero is no sign of it
         return "utf-8"
     return "utf-16-be" if even > odd else "utf-16-le"
 
