@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+COMPILE := $(BIN)/python -m compileall -q logic trees proofs_tests
 
 .PHONY: verify test lint docs bench mutate lock
 
@@ -36,8 +37,10 @@ $(BIN)/python:
 
 .venv/.core: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) .
+	@$(COMPILE)
 	@touch $@
 
 .venv/.%: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) ".[plot,cluster,$*]"
+	@$(COMPILE)
 	@touch $@
