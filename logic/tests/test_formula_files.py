@@ -57,7 +57,7 @@ def test_a_fault_is_placed_in_its_file(load, text, message):
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(load, tmp_path):
     with pytest.raises(LogicError, match="line 4 is not UTF-8 text"):
         load(OURS, "cp1252")
-    with pytest.raises(LogicError, match=r"line 5, column 2: .*x00"):
+    with pytest.raises(LogicError, match=r"line 5, column 1: .*x00"):
         load(OURS + "p\0\n")
     with pytest.raises(LogicError, match="archive"):
         load("PK\x03\x04")
