@@ -4,6 +4,7 @@ from trees.learning.data_files import load_series
 from trees.learning.forest_classifier import ModalForestClassifier
 from trees.learning.kripke import KripkeTreeClassifier
 from trees.learning.kripke.folders import read_folder
+from trees.learning.picture import draw_rule
 from trees.learning.propositional import from_sklearn
 from trees.learning.rule_lists import RuleList
 from trees.learning.rules import Rule
@@ -16,6 +17,7 @@ __all__ = [
     "ModalTreeClassifier",
     "Rule",
     "RuleList",
+    "draw_rule",
     "from_sklearn",
     "load_classifier",
     "load_series",

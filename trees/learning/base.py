@@ -40,7 +40,7 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class of each instance. Of equally probable ones, the first."""
         shares = self.predict_proba(X)
-        return self.classes_.take(shares.argmax(axis=1))
+        return np.asarray(self.classes_[shares.argmax(axis=1)])
 
     def predict_proba(self, X: Any) -> Values:
         """For each instance, the probability of each of ``classes_``."""

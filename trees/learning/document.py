@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logic.errors import InputError, brief, located
+from logic.errors import InputError, brief, located, whole_number
 from logic.formats.documents import check_format, check_keys
-from trees.learning.estimators import encode_labels, whole_number
+from trees.learning.estimators import encode_labels
 from trees.learning.instances import Schema
 from trees.learning.steps import Step, StepTree
 from trees.structures.arrays import attribute_names, attribute_number

@@ -1,7 +1,7 @@
 """What our scikit-learn estimators share: checks on labels, options and fitting."""
 
 from collections.abc import Iterable
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sklearn import exceptions
 
 from logic.errors import InputError, WrongTypeError, brief
+from logic.errors import whole_number as whole_number
 from logic.flat import Indices
 
 
@@ -44,13 +45,6 @@ def encode_labels(y: Any, count: int) -> tuple[NDArray[Any], Indices]:
 def tree_label(label: Any) -> str | int:
     """One of ``classes_`` as the label of a ``Leaf``."""
     return str(label) if isinstance(label, str) else int(label)
-
-
-def whole_number(value: object, name: str, least: int) -> int:
-    """An option's value, if it is an integer that is large enough."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, at least {least}, not {brief(value)}")
-    return int(value)
 
 
 def amount(value: object, name: str) -> float:

@@ -6,10 +6,10 @@ from typing import Any, Self
 import numpy as np
 from joblib import Parallel, delayed
 
-from logic.errors import InputError, brief
+from logic.errors import InputError, brief, whole_number
 from logic.flat import Indices
 from trees.learning.base import StepClassifier
-from trees.learning.estimators import check_fitted, encode_labels, whole_number
+from trees.learning.estimators import check_fitted, encode_labels
 from trees.learning.growth import Growth, grow
 from trees.learning.instances import check_instances
 from trees.learning.rule_lists import RuleList, covering

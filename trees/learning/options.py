@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from logic.errors import InputError, WrongTypeError, brief
+from logic.errors import InputError, WrongTypeError, brief, whole_number
 from logic.flat import Indices
-from trees.learning.estimators import amount, whole_number
+from trees.learning.estimators import amount
 from trees.learning.growth import Growth
 from trees.learning.instances import Schema, Table
 from trees.learning.search import Criterion, Search

@@ -15,7 +15,7 @@ def numbers(data: object) -> Values:
     """The data as an array of floats."""
     try:
         if isinstance(data, np.ma.MaskedArray):
-            data = data.astype(float).filled(np.nan)
+            data = np.ma.filled(data.astype(float), np.nan)
         array = np.asarray(data)
         if array.dtype.kind in "biufO":
             return array.astype(np.float64, copy=False)

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logic.errors import InputError, brief
+from logic.errors import whole_number
 from logic.flat import Indices, Mask
 from trees.structures.relations import Part, allen_matrix, allen_pairs, part_of
 
@@ -92,11 +92,8 @@ def grid_of(shape: tuple[int, ...], resolution: int | None) -> Grid:
     """The grid with at most ``resolution`` segments along each axis, or one for each sample."""
     if resolution is None:
         return _shared(shape, shape)
-    if isinstance(resolution, bool) or not isinstance(resolution, int | np.integer):
-        raise InputError(f"resolution is a number of segments or None, not {brief(resolution)}")
-    if resolution < 1:
-        raise InputError(f"resolution must be at least 1, not {resolution}")
-    return _shared(shape, tuple(min(length, int(resolution)) for length in shape))
+    most = whole_number(resolution, "resolution", 1)
+    return _shared(shape, tuple(min(length, most) for length in shape))
 
 
 _shared = lru_cache(maxsize=32)(Grid)  # so that a grid's cached properties last

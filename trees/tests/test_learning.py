@@ -13,10 +13,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 from logic import LogicError, holds, truth_values
 from trees import PROPOSITIONAL
-from trees.drawing.rules import draw_rule
 from trees.learning import (
     ModalForestClassifier,
     ModalTreeClassifier,
+    draw_rule,
     from_sklearn,
     instances,
     steps,
