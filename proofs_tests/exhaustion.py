@@ -41,7 +41,8 @@ class Exhaustion:
         """The work, smallest first, so that a counterexample needs no shrinking."""
         claim = self.claim
         for splits in range(self.splits + 1):
-            trees = map(skeleton_of, all_trees(splits, self.letters, family=self.family))
+            legal = all_trees(splits, self.letters, family=self.family)
+            trees: Iterator[Skeleton] = map(skeleton_of, legal)
             if _labels_matter(claim, self.family):
                 trees = chain.from_iterable(map(_labellings, trees))
             while batch := list(islice(trees, TREES_PER_SHARD)):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
+from logic.errors import InputError, brief, suggestion
 from logic.formats.text import PathLike, write_text
 from proofs_tests import report, text
 from proofs_tests.registry import Claim
@@ -72,7 +73,11 @@ class Verification:
         return self.status == "confirmed"
 
     def __getitem__(self, name: str) -> ClaimResult:
-        return {claim.id: claim for claim in self.claims}[name]
+        for claim in self.claims:
+            if claim.id == name:
+                return claim
+        hint = suggestion(name, (claim.id for claim in self.claims))
+        raise InputError(f"this run has no claim {brief(name)}{hint}")
 
     def __iter__(self) -> Iterator[ClaimResult]:
         return iter(self.claims)

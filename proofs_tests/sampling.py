@@ -3,6 +3,8 @@
 A shard's examples depend on the seed, the claim's name and the shard's number, and on nothing else.
 """
 
+import secrets
+import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -94,9 +96,10 @@ def _isolated() -> Iterator[None]:
     into its draws, so that one more import changes the examples. And it follows each fresh example
     with about four near copies, which would be counted as evidence and add little to it.
     """
+    # Hypothesis makes this folder only to write in it, so a killed worker seldom leaves one.
+    home = Path(tempfile.gettempdir(), f"mdt-verify-{secrets.token_hex()}")
     with (
-        tempfile.TemporaryDirectory(prefix="mdt-verify-") as home,
-        patch.object(configuration, "__hypothesis_home_directory", Path(home), create=True),
+        patch.object(configuration, "__hypothesis_home_directory", home, create=True),
         patch.object(providers, "_get_local_constants", Constants, create=True),
         patch.object(ConjectureRunner, "generate_mutations_from", lambda *_: None, create=True),
         warnings.catch_warnings(),
@@ -108,3 +111,4 @@ def _isolated() -> Iterator[None]:
             yield
         finally:
             providers.CONSTANTS_CACHE.cache.clear()
+            shutil.rmtree(home, ignore_errors=True)

@@ -71,11 +71,7 @@ def _on_cores(shards: Iterator[Shard], reading: Reading, jobs: int) -> Tallies:
 def _on_cluster(shards: Iterator[Shard], reading: Reading, address: str) -> Tallies:
     """Dask itself reruns the shards of a worker that dies."""
     distributed = import_extra("distributed", "cluster")
-    try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"no Dask scheduler answers at {brief(address)}: {error}") from error
-    with client:
+    with _connect(distributed.Client, address) as client:
         under_way: deque[tuple[Shard, Any]] = deque()
         window = 8
         while True:
@@ -94,6 +90,20 @@ def _on_cluster(shards: Iterator[Shard], reading: Reading, address: str) -> Tall
                 raise Undecided(f"the cluster failed: {describe(error)}") from error
             else:
                 yield shard, unpack(answer, shard, reading)
+
+
+def _connect(kind: Any, address: str) -> Any:
+    # In two steps, since a client that fails to start must be closed or it holds up the exit.
+    client = kind.__new__(kind)
+    try:
+        client.__init__(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except BaseException as error:
+        with suppress(Exception):
+            client.close()
+        if not isinstance(error, Exception):
+            raise
+        raise InputError(f"no Dask scheduler answers at {brief(address)}: {error}") from error
+    return client
 
 
 def _wait_for(future: Any, client: Any) -> int:

@@ -4,6 +4,12 @@ import pytest
 
 
 @pytest.fixture
+def quick_shrinking(monkeypatch):
+    """For tests that need a refutation, but not a small one."""
+    monkeypatch.setattr("hypothesis.internal.conjecture.engine.MAX_SHRINKS", 3)
+
+
+@pytest.fixture
 def module(tmp_path, monkeypatch):
     """Write a researcher's module into a fresh current folder: ``module("mine", source)``."""
     monkeypatch.chdir(tmp_path)

@@ -18,10 +18,7 @@ from trees.learning import ModalTreeClassifier
 
 LOGICAL = ["lemma-1", "correctness", "lemma-2", "weak-completeness", "propositional-completeness"]
 
-
-@pytest.fixture(autouse=True)
-def quick_shrinking(monkeypatch):
-    monkeypatch.setattr("hypothesis.internal.conjecture.engine.MAX_SHRINKS", 3)
+pytestmark = pytest.mark.usefixtures("quick_shrinking")
 
 
 def refutation(claim, **options):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -144,9 +145,12 @@ def test_a_cluster_without_workers_and_one_that_is_gone(monkeypatch, mdt):
         status, out, _ = mdt("verify", "lemma-1", "--scheduler", address)
     assert status == 3
     assert "no worker" in out
-    status, _, err = mdt("verify", "lemma-1", "--scheduler", address)
-    assert status == 2
-    assert "no Dask scheduler answers" in err
+    for gone in address, address.replace("tcp:", "tls:"):
+        client = distributed.Client
+        with patch.object(client, "close", autospec=True, side_effect=client.close) as close:
+            status, _, err = mdt("verify", "lemma-1", "--scheduler", gone)
+        assert (status, close.called) == (2, True)
+        assert "no Dask scheduler answers" in err
 
 
 def test_an_interrupted_run_reports_what_it_had_covered(monkeypatch):

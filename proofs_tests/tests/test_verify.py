@@ -125,7 +125,7 @@ from proofs_tests import verify
 from proofs_tests.tests.helpers import drawn, outcome
 for name in sys.argv[1:]:
     __import__(name)
-print(drawn(st.integers(0, 10**6) | st.text(), 200))
+print(drawn(st.integers(0, 10**6) | st.binary(), 200))
 print(outcome(verify("correctness", reading="printed-class-formula", seed=5)))
 """
 
@@ -137,6 +137,16 @@ def test_a_seed_fixes_the_result_whatever_is_imported_and_no_file_is_left(module
     assert "refuted" in plain.stdout
     assert plain.stdout == other.stdout
     assert os.listdir(tmp_path) == ["constants.py"]
+
+
+def test_a_claim_makes_no_temporary_folder_that_a_kill_would_leave(monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+
+    @given(formulas())
+    def conjecture(formula):
+        assert not os.listdir(tmp_path)
+
+    assert verify(conjecture, examples=10)
 
 
 def test_the_printed_seed_repeats_the_run(mdt):
@@ -275,6 +285,8 @@ def test_bad_arguments_in_python():
         verify(family=MODAL, reading="unbalanced")
     with pytest.raises(LogicError, match="expected a Family"):
         Reading(name="x", family="modal")
+    with pytest.raises(LogicError, match="did you mean 'lemma-1'"):
+        verify("lemma-1", examples=1)["lemma_1"]
     with pytest.raises(LogicError, match="named by a string"):
         verify(family=replace(MODAL, name=None))
     with pytest.raises(LogicError, match="expected a formula"):
@@ -295,6 +307,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@pytest.mark.usefixtures("quick_shrinking")
 def test_the_report_has_the_evidence_and_needs_no_other_file(mdt, tmp_path):
     status, _, _ = mdt(
         *("verify", "correctness", "weak-completeness", "efficiency", "--examples", 40),

@@ -139,6 +139,7 @@ def test_4_of_the_256_tables_satisfy_lemma_1():
 
 
 @pytest.mark.parametrize("condition", range(1, 6))
+@pytest.mark.usefixtures("quick_shrinking")
 def test_what_each_condition_is_needed_for(condition):
     reading = f"without-condition-{condition}"
     result = verify("efficiency", "lemma-1", "correctness", reading=reading, examples=60, seed=1)
