@@ -139,7 +139,7 @@ def _termination_interrupts() -> Iterator[None]:
     earlier_hook = sys.unraisablehook
 
     def again(lost: Any) -> None:
-        # Python drops an interruption that lands in a finaliser, and freeing a formula runs one.
+        # Python drops an interruption that lands in a finaliser or in Hypothesis's gc callback.
         if lost.exc_type is KeyboardInterrupt:
             threading.Timer(0.01, interrupt_main, [signal.SIGTERM]).start()
         else:

@@ -6,13 +6,13 @@ from functools import partial
 from itertools import chain, islice
 
 from logic import Atom, atoms
-from logic.errors import counted
+from logic.errors import counted, whole_number
 from logic.limits import check_limit
 from proofs_tests.readings import current_family
 from proofs_tests.registry import Claim
 from proofs_tests.shapes import has_the_papers_rules, patterns, prove_shapes
 from proofs_tests.shards import Shard
-from proofs_tests.strategies.alphabet import Letters, as_atoms, check_count, other_decisions
+from proofs_tests.strategies.alphabet import Letters, as_atoms, other_decisions
 from proofs_tests.tally import Tally
 from trees import MODAL, PROPOSITIONAL, Family
 from trees.conditions import siblings_negate_each_other
@@ -103,8 +103,8 @@ def bounded(
     """The bounds that were asked for, or else ones that take a few minutes."""
     usual_height = 8 if has_the_papers_rules(family) else 6
     usual_splits = 3 if _labels_matter(claim, family) else 4
-    splits = usual_splits if splits is None else check_count(splits, "splits", 0)
-    height = usual_height if height is None else check_count(height, "height", 0)
+    splits = usual_splits if splits is None else whole_number(splits, "splits", 0)
+    height = usual_height if height is None else whole_number(height, "height", 0)
     check_limit(splits, MAX_SPLITS, "splits in an exhaustive run")
     check_limit(height, MAX_HEIGHT, "levels in an exhaustive run")
     letters = as_atoms("p q" if letters is None else letters)

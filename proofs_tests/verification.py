@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain, pairwise
 
 from logic import LogicError, Undecided
-from logic.errors import InputError, WrongTypeError, brief
+from logic.errors import InputError, WrongTypeError, brief, whole_number
 from proofs_tests import exhaustion
 from proofs_tests.one_tree import prove_for_tree, unreachable_leaves
 from proofs_tests.progress import showing_progress
@@ -21,7 +21,7 @@ from proofs_tests.results import ClaimResult, Verification, judge
 from proofs_tests.sampling import sampling_shards
 from proofs_tests.shards import Shard, ending_in_doubt, sent_by_value
 from proofs_tests.spreading import spread
-from proofs_tests.strategies.alphabet import Letters, as_atoms, check_count
+from proofs_tests.strategies.alphabet import Letters, as_atoms
 from proofs_tests.tally import Tally, describe
 from trees import MODAL, Family, ModalTree
 from trees.family import check_family
@@ -59,8 +59,8 @@ def verify(
     <ModalTree: 5 nodes, height 2>
     """
     under_test = _reading(family, reading, tree)
-    examples = check_count(examples, "examples", 1)
-    seed = secrets.randbelow(10**9) if seed is None else check_count(seed, "seed", 0)
+    examples = whole_number(examples, "examples", 1)
+    seed = secrets.randbelow(10**9) if seed is None else whole_number(seed, "seed", 0)
     _check_spreading(jobs, scheduler)
     if exhaustive and tree is not None:
         raise InputError("a run is either exhaustive or for one tree, not both")
@@ -195,7 +195,7 @@ def _only(wanted: Sequence[object], fits: Callable[[Claim], bool], how: str) -> 
 
 def _check_spreading(jobs: int, scheduler: str | None) -> None:
     if jobs != -1:
-        check_count(jobs, "jobs, unless it is -1 for all cores,", 1)
+        whole_number(jobs, "jobs, unless it is -1 for all cores,", 1)
     if scheduler is not None and (not isinstance(scheduler, str) or not scheduler):
         raise WrongTypeError(
             f"scheduler is the address of a Dask scheduler, not {brief(scheduler)}"

@@ -1,12 +1,11 @@
-"""The letters, relations and bounds that strategies take as arguments."""
+"""The letters and relations that strategies take as arguments, and decisions over them."""
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from numbers import Integral
 from typing import Any, TypeAlias
 
 from logic import And, Atom, Box, Diamond, Formula, Iff, Implies, Or, atoms
-from logic.errors import InputError, WrongTypeError, brief
+from logic.errors import WrongTypeError, brief
 from logic.formula import Relation, check_name
 
 Letters: TypeAlias = str | Iterable[str | Atom]
@@ -39,15 +38,6 @@ def other_decisions(letters: Sequence[Atom], relations: Sequence[Relation]) -> l
 def words(value: Relations, what: str) -> list[Relation]:
     """The items of a list, or the words of a text."""
     return _listed(value.replace(",", " ").split() if isinstance(value, str) else value, what)
-
-
-def check_count(value: object, what: str, least: int) -> int:
-    """The value, if it is a whole number of at least ``least``."""
-    if isinstance(value, bool) or not isinstance(value, Integral):
-        raise WrongTypeError(f"{what} is a whole number, not {brief(value)}")
-    if int(value) < least:
-        raise InputError(f"{what} must be at least {least}, not {value}")
-    return int(value)
 
 
 def _listed(values: Iterable[Any], what: str) -> list[Any]:

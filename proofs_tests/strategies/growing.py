@@ -14,7 +14,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from logic import BOTTOM, TOP, Atom, Box, Diamond, Formula, Not
-from logic.errors import InputError
+from logic.errors import InputError, whole_number
 from logic.formula import Relation
 from proofs_tests.readings import current_family
 from proofs_tests.strategies.alphabet import (
@@ -24,7 +24,6 @@ from proofs_tests.strategies.alphabet import (
     Relations,
     as_atoms,
     as_relations,
-    check_count,
     other_decisions,
 )
 from trees import Family, ModalTree
@@ -62,8 +61,8 @@ def modal_trees(
     labels = [check_label(label) for label in classes]
     if not labels:
         raise InputError("a tree needs at least one class")
-    least = check_count(min_splits, "min_splits", 0)
-    most = check_count(max_splits, "max_splits", least)
+    least = whole_number(min_splits, "min_splits", 0)
+    most = whole_number(max_splits, "max_splits", least)
     given = None if family is None else check_family(family)
 
     @cache

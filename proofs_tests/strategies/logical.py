@@ -8,7 +8,7 @@ from typing import TypeAlias
 from hypothesis import strategies as st
 
 from logic import BOTTOM, TOP, And, Box, Diamond, Formula, Iff, Implies, KripkeModel, Not, Or
-from logic.errors import InputError, brief, suggestion
+from logic.errors import InputError, brief, suggestion, whole_number
 from logic.formula import Relation
 from logic.model import generated_names
 from proofs_tests.strategies.alphabet import (
@@ -18,7 +18,6 @@ from proofs_tests.strategies.alphabet import (
     Relations,
     as_atoms,
     as_relations,
-    check_count,
     words,
 )
 
@@ -55,8 +54,8 @@ def formulas(
         rest = 1 + left.size
         return connective(left, draw(within(max(1, least - rest), most - rest)))
 
-    least = check_count(min_size, "min_size", 1)
-    return within(least, check_count(max_size, "max_size", least))
+    least = whole_number(min_size, "min_size", 1)
+    return within(least, whole_number(max_size, "max_size", least))
 
 
 def models(
@@ -72,7 +71,7 @@ def models(
     ``"transitive"`` and ``"serial"``.
     """
     names, kinds = [p.name for p in as_atoms(letters)], as_relations(relations)
-    max_worlds = check_count(max_worlds, "max_worlds", 1)
+    max_worlds = whole_number(max_worlds, "max_worlds", 1)
     properties = words(frame, "frame")
     for wanted in properties:
         if wanted not in FRAMES:
