@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, product
-from numbers import Integral
 
-from logic.errors import InputError, WrongTypeError, brief
+from logic.errors import listed, whole_number
 from logic.formula import BOTTOM, TOP, Atom, Box, Diamond, Formula, Not, atoms
 from logic.limits import check_limit
 from trees import conditions
@@ -37,10 +36,7 @@ def all_trees(
     >>> [sum(1 for _ in all_trees(n, ["p"])) for n in range(4)]
     [1, 6, 48, 1032]
     """
-    if not isinstance(splits, Integral) or isinstance(splits, bool):
-        raise WrongTypeError(f"the number of splits is an integer, not {brief(splits)}")
-    if splits < 0:
-        raise InputError(f"a tree has 0 or more splits, not {splits}")
+    splits = whole_number(splits, "the number of splits", 0)
     check_limit(splits, MAX_SPLITS, "splits in enumerated trees")
     return _trees(splits, _edge_pairs(letters, check_family(family)), family)
 
@@ -60,9 +56,7 @@ def _edge_pairs(
     letters: str | Iterable[str | Atom], family: Family
 ) -> list[tuple[Formula, Formula]]:
     """What the left and the right edge out of a node can carry."""
-    if not isinstance(letters, Iterable):
-        raise WrongTypeError(f"expected a list of letters, not {brief(letters)}")
-    given = atoms(letters) if isinstance(letters, str) else letters
+    given = atoms(letters) if isinstance(letters, str) else listed(letters, "letters")
     positive = dict.fromkeys(p if isinstance(p, Atom) else Atom(p) for p in given)
     ordered = sorted(positive, key=lambda p: p.name)
     decisions = [*ordered, *map(Not, ordered), Diamond(TOP), Box(BOTTOM), TOP, BOTTOM]

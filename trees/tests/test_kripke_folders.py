@@ -99,3 +99,18 @@ def test_mutag(shared):
     _, models, labels = read_folder(shared / "data" / "graphs" / "MUTAG")
     assert Counter(labels) == {1: 125, -1: 63}
     assert all(holds(model, parse("<node>(N & <double>O & <single>O)")) for model in models)
+
+
+def test_models_below_a_class_folder_are_not_passed_over(tmp_path):
+    (tmp_path / "a" / "more").mkdir(parents=True)
+    for name in "a/1.json", "a/more/2.json":
+        save_model(LOOP, tmp_path / name)
+    with pytest.raises(LogicError, match=r"'a/more/2\.json' is too deep"):
+        read_folder(tmp_path)
+
+
+@pytest.mark.parametrize("name", TINY)
+def test_the_letter_case_of_a_file_name_does_not_matter(tmp_path, name):
+    expected = read_folder(written(tmp_path, TINY))
+    (tmp_path / name).rename(tmp_path / name.swapcase())
+    assert read_folder(tmp_path) == expected

@@ -110,6 +110,29 @@ def test_graphs_with_and_without_an_initial_world():
     assert str(classifier.fit(graphs, [1, 1, 0, 0])).startswith(("if r:", "if b:"))
 
 
+def test_a_warning_where_only_some_instances_have_an_initial_world():
+    graphs = [nx.Graph([(0, 0)]), nx.empty_graph(1)]
+    models = [KripkeModel.from_networkx(graph) for graph in graphs]
+    for learned, other, has in (graphs, models, "an"), (models, graphs, "no"):
+        classifier = KripkeTreeClassifier(size_penalty=0).fit(learned, [0, 1])
+        for use in classifier.predict, classifier.predict_proba:
+            with pytest.warns(UserWarning, match=f"instance 0 has {has} initial world"):
+                use(other)
+        with pytest.warns(UserWarning, match=f"instance 2 has {has} initial world"):
+            classifier.fit(learned + other, [0, 1, 0, 1])
+
+
+def test_a_warning_where_labels_are_in_attributes_that_are_not_read():
+    graph = nx.path_graph(2)
+    graph.add_node(0, element="C", charged=True)
+    with pytest.warns(UserWarning, match="node attribute 'element' is not read"):
+        KripkeTreeClassifier().fit([graph], [1])
+    graph.add_node(0, letters="C")
+    graph.add_edge(0, 1, length=1.5, bond=2)
+    with pytest.warns(UserWarning, match="edge attribute 'bond' is not read"):
+        KripkeTreeClassifier().fit(iter([graph]), [1])
+
+
 def test_one_class_and_instances_that_no_formula_tells_apart():
     steps = []
     one = KripkeTreeClassifier().fit(X[:3], [7.0] * 3, progress=steps.append)

@@ -9,11 +9,19 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from logic.checker import side_by_side
-from logic.errors import InputError, printable
-from logic.formula import Formula, conjunction
-from trees.learning.estimators import amount, check_fitted, encode_labels, tree_label, whole_number
+from logic.errors import InputError, printable, whole_number
+from logic.formula import Formula, Modality, conjunction, subformulas
+from logic.model import KripkeModel
+from trees.learning.estimators import amount, check_fitted, encode_labels, tree_label
 from trees.learning.kripke.document import Stored, from_document, to_document
-from trees.learning.kripke.graphs import as_models
+from trees.learning.kripke.graphs import (
+    NODE,
+    as_instances,
+    as_models,
+    is_seen_from_outside,
+    warn_of_other_kind,
+    warn_of_unread_attributes,
+)
 from trees.learning.kripke.growth import grow, within_budget
 from trees.learning.kripke.search import Bounds, Search
 
@@ -65,8 +73,10 @@ class KripkeTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def fit(self, X: Any, y: Any, *, progress: Callable[[int], None] | None = None) -> Self:
         """Learn from models and their classes. ``progress`` is told of the instances settled."""
-        if not (models := as_models(X)):
+        if not (models := as_models(instances := as_instances(X))):
             raise InputError("there are no instances to learn from")
+        warn_of_unread_attributes(instances)
+        warn_of_other_kind(models, is_seen_from_outside(models[0]), "instance 0")
         classes, codes = encode_labels(y, len(models))
         max_depth = inf if self.max_depth is None else whole_number(self.max_depth, "max_depth", 0)
         max_nodes = whole_number(self.max_nodes, "max_nodes", 1)
@@ -85,15 +95,15 @@ class KripkeTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class that ``tree_`` gives each model."""
-        check_fitted(self)
+        models = self._models(X)
         position = {tree_label(label): i for i, label in enumerate(self.classes_)}
-        found = self.tree_.classify_all(as_models(X))
+        found = self.tree_.classify_all(models)
         return self.classes_[np.array([position[label] for label in found], np.intp)]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """For each model, the shares of the classes among the training instances of its rule."""
-        check_fitted(self)
-        counts = self._rules.counts[self._rules.leaves(*side_by_side(as_models(X)))]
+        union, initials = side_by_side(self._models(X))
+        counts = self._rules.counts[self._rules.leaves(union, initials)]
         return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
     def rules(self) -> list[KripkeRule]:
@@ -139,6 +149,15 @@ class KripkeTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
+
+    def _models(self, X: Any) -> list[KripkeModel]:
+        check_fitted(self)
+        models = as_models(X)
+        if first := self._rules.questions.get(0):
+            parts = subformulas(first.formula)
+            outside = any(isinstance(f, Modality) and f.relation == NODE for f in parts)
+            warn_of_other_kind(models, outside, "the training instances")
+        return models
 
     def _verdict(self, node: int) -> tuple[Any, int, int]:
         """A leaf's class, its training instances of that class, and all its training instances."""

@@ -13,6 +13,7 @@ from trees.learning.kripke.graphs import seen_from_outside
 from trees.nodes import Label
 
 _MODEL_SUFFIXES = (".json", ".aut", ".graphml", ".xml")
+_HIDDEN = (".", "__MACOSX")
 _INDICATOR = "_graph_indicator.txt"
 _INTEGER = re.compile(r"[-+]?[0-9]{1,15}")
 # numpy's savetxt writes 1 as 1.000000000000000000e+00.
@@ -34,14 +35,18 @@ def read_folder(path: PathLike) -> Folder:
     data set in the TUDataset format. Hidden files and files of other kinds are passed over.
     """
     entries = _entries(folder := as_path(path))
-    if indicators := [file for file in entries if file.name.endswith(_INDICATOR)]:
+    if indicators := [file for file in entries if file.name.lower().endswith(_INDICATOR)]:
         if len(indicators) == 1:
-            return _read_tudataset(folder, indicators[0].name.removesuffix(_INDICATOR))
+            return _read_tudataset(folder, indicators[0].name[: -len(_INDICATOR)])
         with located(folder):
             raise InputError(f"holds {len(indicators)} data sets: give each a folder of its own")
     loose = _model_files(entries)
-    labelled = [file for sub in entries if sub.is_dir() for file in _model_files(_entries(sub))]
+    below = _inside(entries)
+    labelled, too_deep = _model_files(below), _model_files(_inside(below))
     with located(folder):
+        if too_deep:
+            name = too_deep[0].relative_to(folder).as_posix()
+            raise InputError(f"{brief(name)} is too deep: a class's folder holds models only")
         if loose and labelled:
             raise InputError(f"{brief(loose[0].name)} is in no class's folder, unlike other models")
         if not (files := loose or labelled):
@@ -53,11 +58,21 @@ def read_folder(path: PathLike) -> Folder:
 
 def _entries(folder: Path) -> list[Path]:
     try:
-        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith(_HIDDEN))
     except (OSError, ValueError) as error:
         with located(folder):
             cause = getattr(error, "strerror", error)
             raise InputError(f"cannot be read as a folder: {cause}") from error
+
+
+def _inside(entries: Sequence[Path]) -> list[Path]:
+    return [entry for folder in entries if folder.is_dir() for entry in _entries(folder)]
+
+
+def _in_any_case(folder: Path, name: str) -> Path:
+    """The file of that name or else one that differs in letter case, as Windows would find it."""
+    alike = (entry for entry in _entries(folder) if entry.name.lower() == name.lower())
+    return folder / name if (folder / name).exists() else next(alike, folder / name)
 
 
 def _model_files(entries: Sequence[Path]) -> list[Path]:
@@ -68,7 +83,7 @@ def _read_tudataset(folder: Path, name: str) -> Folder:
     """Node labels are letters, and edge labels are relations. Attributes are not read."""
 
     def file(part: str) -> Path:
-        return folder / f"{name}_{part}.txt"
+        return _in_any_case(folder, f"{name}_{part}.txt")
 
     def column(part: str, count: int, of: str) -> list[int] | None:
         if not file(part).exists():
@@ -119,7 +134,7 @@ def _rows(file: Path, width: int) -> list[tuple[int, list[int]]]:
 def _named(labels: list[int] | None, folder: Path, kind: str) -> list[str]:
     """Labels by their names in README.txt, if it names them all, or else as ``node0`` and so on."""
     legend: dict[int, str] = {}
-    if labels and (readme := folder / "README.txt").is_file():
+    if labels and (readme := _in_any_case(folder, "README.txt")).is_file():
         with reading(readme, fallback="cp1252") as text:
             lines = (line.split() for line in text.splitlines() if line.strip())
         for words in lines:

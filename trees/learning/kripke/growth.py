@@ -68,7 +68,7 @@ def within_budget(
     if fitting < len(grown.questions):
         warnings.warn(
             f"only {fitting} of {counted(len(grown.questions), 'split')} fit in a modal tree of "
-            f"{max_nodes:,} nodes: raise max_nodes to keep more",
+            f"{counted(max_nodes, 'node')}: raise max_nodes to keep more",
             stacklevel=3,
         )
     return rules, tree
