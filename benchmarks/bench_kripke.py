@@ -13,9 +13,9 @@ from benchmarks.harness import Options, agree, duration, table, timed
 from logic import And, Atom, Box, Diamond, Formula, Iff, Implies, KripkeModel, Not, Or, parse
 from logic.checker import side_by_side, truth_values
 from trees.construction import all_trees
+from trees.learning import load_folder
 from trees.learning.kripke import KripkeTreeClassifier
 from trees.learning.kripke.batches import Checker
-from trees.learning.kripke.folders import read_folder
 
 NAMED = ("<>(<>p & <>q)", "<>[]p", "[](p -> <>q)", "<>(p <-> []q)")
 Row = Sequence[object]
@@ -29,7 +29,7 @@ def run(options: Options) -> None:
     header = "optimal splits", "data sets", "ours is optimal", "mean splits of ours", "most"
     table(header, _optimum_rows(*((10, 2) if options.quick else (100, 4))))
     if (folder := options.file("graphs/MUTAG")) is not None:
-        _, models, labels = read_folder(folder)
+        _, models, labels = load_folder(folder)
         header = "MUTAG", "accuracy", "standard error", "fit"
         table(header, _mutag_rows(models, np.array(labels), 2 if options.quick else 10))
         for X in () if options.quick else (models, list(map(_with_degrees, models))):

@@ -3,7 +3,7 @@
 from trees.learning.data_files import load_series
 from trees.learning.forest_classifier import ModalForestClassifier
 from trees.learning.kripke import KripkeTreeClassifier
-from trees.learning.kripke.folders import read_folder
+from trees.learning.kripke.folders import load_folder
 from trees.learning.picture import draw_rule
 from trees.learning.propositional import from_sklearn
 from trees.learning.rule_lists import RuleList
@@ -20,7 +20,7 @@ __all__ = [
     "draw_rule",
     "from_sklearn",
     "load_classifier",
+    "load_folder",
     "load_series",
-    "read_folder",
     "save_classifier",
 ]

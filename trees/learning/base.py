@@ -1,7 +1,7 @@
 """What the tree and the forest for series and images share, once they are fitted."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -15,17 +15,17 @@ from logic.flat import Indices
 from logic.formats.documents import check_keys
 from trees.learning.document import Contents, read_document, write_document
 from trees.learning.estimators import check_fitted, encode_labels
-from trees.learning.growth import Growth, entropy
+from trees.learning.growth import Growth
 from trees.learning.instances import Schema, check_instance, check_instances
+from trees.learning.margins import passage
 from trees.learning.options import plan, schema_of
 from trees.learning.search import Search
 from trees.learning.steps import Step, StepTree, leaves_reached, tables
+from trees.representativeness.importance import entropy
+from trees.representativeness.passage import Passage
 from trees.structures.features import Feature, Values
 from trees.structures.models import grid_model
 from trees.structures.relations import is_identity
-
-if TYPE_CHECKING:
-    from trees.representativeness.passage import Passage
 
 
 class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -85,9 +85,7 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """For ``certify``, as is ``_passage``."""
         return self.to_dict()
 
-    def _passage(self, X: Any) -> "Passage":
-        from trees.learning.margins import passage
-
+    def _passage(self, X: Any) -> Passage:
         steps, instances = self._steps(), check_instances(X, self._schema.like)
         leaves = self._leaves(instances)
         predictions = self.classes_[self._shares(leaves).argmax(axis=1)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from logic.errors import InputError, brief, located, whole_number
 from logic.formats.documents import check_format, check_keys
-from trees.learning.estimators import encode_labels
+from trees.learning.estimators import stored_classes
 from trees.learning.instances import Schema
 from trees.learning.steps import Step, StepTree
 from trees.structures.arrays import attribute_names, attribute_number
@@ -61,7 +61,7 @@ def read_document(data: Any, functions: Iterable[Feature]) -> Contents:
     """The inverse of ``write_document``, given the user's functions."""
     check_format(data, KIND, 1)
     check_keys(data, "the classifier", (*_KEYS, "nodes"))
-    for key in ("channels", "classes", "nodes", "functions"):
+    for key in ("channels", "nodes", "functions"):
         if not isinstance(data[key], list) or not (data[key] or key == "functions"):
             raise InputError(f"{key!r} must be a list with entries, not {brief(data[key])}")
     for key, choices in (("kind", ("tree", "forest")), ("data", _DATA)):
@@ -77,9 +77,7 @@ def read_document(data: Any, functions: Iterable[Feature]) -> Contents:
         None if resolution is None else whole_number(resolution, "the resolution", 1),
     )
     with located("classes"):
-        classes, order = encode_labels(data["classes"], len(data["classes"]))
-        if order.tolist() != list(range(len(order))):
-            raise InputError("they must be distinct and in sorted order")
+        classes = stored_classes(data["classes"])
     trees = _trees(data["nodes"], schema, len(classes), own)
     if data["kind"] == "tree" and len(trees) > 1:
         raise InputError(f"node {len(trees[0].steps)} comes after the end of the tree")

@@ -1,6 +1,5 @@
 """What our scikit-learn estimators share: checks on labels, options and fitting."""
 
-from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
@@ -8,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn import exceptions
 
-from logic.errors import InputError, WrongTypeError, brief
-from logic.errors import whole_number as whole_number
+from logic.errors import InputError, WrongTypeError, brief, is_collection
 from logic.flat import Indices
 
 
@@ -25,7 +23,7 @@ def check_fitted(estimator: object) -> None:
 
 def encode_labels(y: Any, count: int) -> tuple[NDArray[Any], Indices]:
     """The classes in sorted order, and for each of ``count`` labels its position among them."""
-    if isinstance(y, str) or not isinstance(y, Iterable):
+    if not is_collection(y):
         raise WrongTypeError(f"y is a list with one label for each instance, not {brief(y)}")
     given = np.asarray(y, object)
     if given.shape not in ((count,), (count, 1)):
@@ -36,10 +34,22 @@ def encode_labels(y: Any, count: int) -> tuple[NDArray[Any], Indices]:
             raise InputError(f"instance {position} has no usable label: {brief(label)}")
         if isinstance(label, str) != isinstance(labels[0], str):
             raise InputError(f"the labels mix text and numbers: {brief([labels[0], label])}")
+        if isinstance(label, Real) and (abs(label) == np.inf or label % 1):
+            raise InputError("the labels are continuous, but a classifier needs classes")
     array = np.array(labels)
-    if array.dtype.kind == "f" and not (np.isfinite(array) & (array == array.round())).all():
-        raise InputError("the labels are continuous, but a classifier needs classes")
+    if array.tolist() != labels:  # numpy rounds a mixture of small integers and ones above 2⁶³
+        array = np.array(labels, object)
     return np.unique(array, return_inverse=True)
+
+
+def stored_classes(value: object) -> NDArray[Any]:
+    """The classes that a document lists, in the order to which its counts refer."""
+    if not isinstance(value, list) or not value:
+        raise InputError(f"must be a list that is not empty, not {brief(value)}")
+    classes, order = encode_labels(value, len(value))
+    if order.tolist() != list(range(len(value))):
+        raise InputError("must be distinct and in sorted order")
+    return classes
 
 
 def tree_label(label: Any) -> str | int:

@@ -84,7 +84,8 @@ class ModalForestClassifier(StepClassifier):
             for start in range(0, len(seeds), size)
         )
         trees: list[StepTree] = []
-        for grown in Parallel(self.n_jobs, prefer="threads", return_as="generator")(tasks):
+        results = "list" if progress is None else "generator"  # not every backend has generators
+        for grown in Parallel(self.n_jobs, prefer="threads", return_as=results)(tasks):
             trees += grown
             if progress is not None:
                 progress(len(grown))

@@ -9,7 +9,7 @@ import numpy as np
 from logic.flat import Indices
 from trees.learning.search import Search
 from trees.learning.steps import Step, StepTree, take_step
-from trees.structures.features import Values
+from trees.representativeness.importance import entropy
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def grow(
         members, current, candidates, depth = pending.pop()
         counts.append(np.bincount(search.labels[members], minlength=classes))
         step = None
-        if entropy(counts[-1]) > growth.min_entropy and depth < growth.max_depth:
+        if entropy(counts[-1]) * np.log(2) > growth.min_entropy and depth < growth.max_depth:
             for drawn in _draws(candidates, growth.tried(candidates.shape[1]), random):
                 if step := search.best(members, current, drawn, spread):
                     break
@@ -55,12 +55,6 @@ def grow(
         elif progress is not None:
             progress(len(members))
     return StepTree(steps, np.array(counts))
-
-
-def entropy(counts: Indices) -> Values:
-    """The entropy in nats of the counts along the last axis."""
-    shares = counts / counts.sum(axis=-1, keepdims=True)
-    return np.asarray(-(shares * np.log(np.where(counts, shares, 1))).sum(axis=-1))
 
 
 def _draws(candidates: Indices, count: int, random: np.random.Generator) -> Iterator[Indices]:

@@ -1,14 +1,22 @@
 """The ``X`` of the learners for series and images: checked, and tabulated world by world."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from logic.errors import InputError, TooLargeError, WrongTypeError, brief, counted, located
+from logic.errors import (
+    InputError,
+    TooLargeError,
+    WrongTypeError,
+    brief,
+    counted,
+    is_collection,
+    located,
+)
 from logic.flat import Indices, Mask
 from trees.structures.arrays import instance, numbers
 from trees.structures.features import Feature, Values, feature_name, feature_values
@@ -28,7 +36,7 @@ def check_instances(X: Any, like: tuple[int, int] | None = None) -> list[Values]
     """The series or images of ``X``. ``like`` is the channels and the other axes that they need."""
     if hasattr(X, "columns"):  # iterating a data frame would give its column names
         X = np.asarray(X)
-    if isinstance(X, str) or not isinstance(X, Iterable) or getattr(X, "ndim", 1) == 0:
+    if not is_collection(X):
         raise WrongTypeError(f"{_SHAPES}, not {brief(X)}")
     found = []
     for position, x in enumerate(X):

@@ -25,6 +25,7 @@ _FEATURES = ("min", "max", "mean", "change"), ("min", "max", "mean")
 _RESOLUTION = 16, 7
 _RELATIONS = ("allen", "G", "parts"), ("TPP", "NTPP", "TPPi", "NTPPi")
 
+_HUGE = 1e12  # a greater gain or smoothing would overflow, and mean the same
 _ONE_WAY = re.compile(r"(\w+)\s*(>=|<=)")
 
 
@@ -44,8 +45,8 @@ def plan(
     """All that growing a tree needs."""
     criterion = Criterion(
         whole_number(options["min_samples_leaf"], "min_samples_leaf", 1),
-        amount(options["min_gain"], "min_gain"),
-        amount(options["smoothing"], "smoothing"),
+        min(amount(options["min_gain"], "min_gain"), _HUGE),
+        min(amount(options["smoothing"], "smoothing"), _HUGE),
     )
     depth = options["max_depth"]
     stops = (

@@ -19,7 +19,8 @@ Records: TypeAlias = list[tuple[Values, str | None]]
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _FIELD = re.compile(rf"\s*+({_QUOTED}|[^,]*+)\s*+(,|$)")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]++)\s*+(\S.*)")
-_NUMERIC = ("numeric", "real", "integer")
+_NUMERIC = re.compile(r"(numeric|real|integer)\b", re.IGNORECASE)
+_CLASS = re.compile(r"(class|label|target)[\W_]?(attribute|label|name|value)?s?", re.IGNORECASE)
 
 
 def parse_arff(text: str) -> Records:
@@ -39,13 +40,9 @@ def parse_arff(text: str) -> Records:
             nested = keyword == "attribute" and (nested or rest.lower().endswith("relational"))
     if not kinds:
         raise InputError("declares no @attribute")
-    name, kind = kinds[-1]
-    labelled = len(kinds) > 1 and (
-        kind.lower() not in _NUMERIC or length > 0 or name.lower() in ("class", "label", "target")
-    )
-    if length and len(kinds) - labelled != 1:
-        raise InputError("one relational attribute and a class are expected, and nothing else")
-    classes = list(map(_unquoted, _fields(kind.strip("{}")))) if kind.startswith("{") else None
+    labelled, kind = _has_class(kinds, relational=length > 0), kinds[-1][1]
+    listed = kind[1:].rpartition("}")[0] if kind.startswith("{") else None
+    classes = None if listed is None else list(map(_unquoted, _fields(listed)))
 
     records: Records = []
     for number, line in rows:
@@ -55,6 +52,8 @@ def parse_arff(text: str) -> Records:
             if len(fields := _fields(line)) != len(kinds):
                 raise InputError(f"it has {counted(len(fields), 'value')}, not {len(kinds)}")
             label = _label(fields.pop(), classes) if labelled else None
+            if label is not None and _NUMERIC.match(kind):
+                label = _numbered_class(label)
             lines = _unquoted(fields[0]).strip().split("\n") if length else [",".join(fields)]
             records.append((_series(lines, length or None, records), label))
     return records
@@ -91,6 +90,25 @@ def parse_ts(text: str) -> Records:
                 raise InputError(f"it has {found}, but the header says {brief(declared)}")
             records.append((_series(channels, length, records), label))
     return records
+
+
+def _has_class(kinds: list[tuple[str, str]], *, relational: bool) -> bool:
+    """Whether the last attribute is the class. No other may look like one: it would be learned."""
+    if relational:
+        if len(kinds) > 2 or not kinds[0][1].lower().endswith("relational"):
+            raise InputError("one relational attribute and a class are expected, and nothing else")
+        return len(kinds) == 2
+    *values, last = (bool(_CLASS.fullmatch(n)) or not _NUMERIC.match(kind) for n, kind in kinds)
+    if any(values):
+        name = brief(kinds[values.index(True)][0])
+        raise InputError(f"the attribute {name} looks like a class, which must come last")
+    return last and bool(values)
+
+
+def _numbered_class(field: str) -> str:
+    if not (number := _number(field)).is_integer():
+        raise InputError(f"the class is {brief(field)}, but classes are whole numbers or names")
+    return str(int(number))
 
 
 def _sections(text: str) -> tuple[list[tuple[int, str, str]], Iterator[tuple[int, str]]]:

@@ -5,7 +5,7 @@ import pytest
 
 from logic import KripkeModel, LogicError, holds, parse
 from logic.formats.model_files import save_model
-from trees.learning.kripke.folders import read_folder
+from trees.learning.kripke.folders import load_folder
 
 LOOP = KripkeModel({"a": ["p"]}, [("a", "a")], "a")
 TINY = {
@@ -31,25 +31,25 @@ def test_a_subfolder_for_each_class(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         save_model(LOOP, tmp_path / name)
     written(tmp_path / "a", {"notes.txt": "?", "._1.json": "?"})
-    assert read_folder(tmp_path) == (["a/1.JSON", "a/2.graphml", "b/1.json"], [LOOP] * 3, [*"aab"])
-    assert read_folder(tmp_path / "b") == (["1.json"], [LOOP], None)
+    assert load_folder(tmp_path) == (["a/1.JSON", "a/2.graphml", "b/1.json"], [LOOP] * 3, [*"aab"])
+    assert load_folder(tmp_path / "b") == (["1.json"], [LOOP], None)
     save_model(LOOP, tmp_path / "stray.json")
     with pytest.raises(LogicError, match="in no class's folder"):
-        read_folder(tmp_path)
+        load_folder(tmp_path)
 
 
 def test_no_models(tmp_path):
     with pytest.raises(LogicError, match="holds no"):
-        read_folder(tmp_path)
+        load_folder(tmp_path)
     with pytest.raises(LogicError, match="missing: cannot be read"):
-        read_folder(tmp_path / "missing")
+        load_folder(tmp_path / "missing")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_tudataset_as_it_is_saved(tmp_path, encoding):
     files = {name: text.replace("\n", "\r\n\r\n") for name, text in TINY.items()}
     files["T_A.txt"] = '1.000000000000000000e+00 2.0\n"2";"1"\n3\t3'
-    names, models, labels = read_folder(written(tmp_path, files, encoding))
+    names, models, labels = load_folder(written(tmp_path, files, encoding))
     assert (names, labels) == (["1", "2"], [1, -1])
     edges = [("start", 3, "node"), (3, 3, "single")]
     assert models[1] == KripkeModel({"start": [], 3: ["C"]}, edges, "start")
@@ -58,9 +58,9 @@ def test_a_tudataset_as_it_is_saved(tmp_path, encoding):
 
 def test_a_tudataset_without_names_or_labels(tmp_path):
     written(tmp_path, TINY | {"README.txt": None})
-    assert holds(read_folder(tmp_path).models[0], parse("<node>(node0 & <edge1>node1)"))
+    assert holds(load_folder(tmp_path).models[0], parse("<node>(node0 & <edge1>node1)"))
     written(tmp_path, {name: None for name in TINY if "labels" in name})
-    _, models, labels = read_folder(tmp_path)
+    _, models, labels = load_folder(tmp_path)
     assert (holds(models[0], parse("[node]<>true")), labels) == (True, None)
 
 
@@ -78,7 +78,7 @@ def test_a_tudataset_without_names_or_labels(tmp_path):
 )
 def test_a_faulty_tudataset(tmp_path, change, message):
     with pytest.raises(LogicError, match=message):
-        read_folder(written(tmp_path, TINY | change))
+        load_folder(written(tmp_path, TINY | change))
 
 
 def test_fuzzing_gives_only_our_errors(tmp_path):
@@ -89,14 +89,14 @@ def test_fuzzing_gives_only_our_errors(tmp_path):
         noise = rng.choice(["", "0", "-", "\n", ",", "9" * 30, "²", "\0", "C"])
         try:
             folder = written(tmp_path, TINY | {name: text[:cut] + noise + text[cut + 1 :]})
-            outcomes[len(read_folder(folder).models)] += 1
+            outcomes[len(load_folder(folder).models)] += 1
         except LogicError:
             outcomes["refused"] += 1
     assert set(outcomes) == {2, "refused"}
 
 
 def test_mutag(shared):
-    _, models, labels = read_folder(shared / "data" / "graphs" / "MUTAG")
+    _, models, labels = load_folder(shared / "data" / "graphs" / "MUTAG")
     assert Counter(labels) == {1: 125, -1: 63}
     assert all(holds(model, parse("<node>(N & <double>O & <single>O)")) for model in models)
 
@@ -106,11 +106,11 @@ def test_models_below_a_class_folder_are_not_passed_over(tmp_path):
     for name in "a/1.json", "a/more/2.json":
         save_model(LOOP, tmp_path / name)
     with pytest.raises(LogicError, match=r"'a/more/2\.json' is too deep"):
-        read_folder(tmp_path)
+        load_folder(tmp_path)
 
 
 @pytest.mark.parametrize("name", TINY)
 def test_the_letter_case_of_a_file_name_does_not_matter(tmp_path, name):
-    expected = read_folder(written(tmp_path, TINY))
+    expected = load_folder(written(tmp_path, TINY))
     (tmp_path / name).rename(tmp_path / name.swapcase())
-    assert read_folder(tmp_path) == expected
+    assert load_folder(tmp_path) == expected

@@ -149,6 +149,23 @@ def test_a_forest_is_the_same_on_a_dask_cluster():
     )
 
 
+def test_a_forest_trains_on_a_backend_without_generators():
+    class LikeMultiprocessing(joblib.parallel.ThreadingBackend):
+        supports_return_generator = False
+
+    X, y = ordered_events(12, 0)
+    forest = ModalForestClassifier(2, random_state=0, n_jobs=2)
+    with joblib.parallel_config(LikeMultiprocessing()):
+        nodes = forest.fit(X, y).to_dict()["nodes"]
+    assert nodes == forest.fit(X, y).to_dict()["nodes"]
+
+
+def test_large_labels_and_options_are_not_rounded_or_overflowed():
+    X, y = [[[0]], [[1]], [[2]]], np.array([1, 2**63 + 1, 2**63 + 2], np.uint64)
+    assert ModalTreeClassifier(smoothing=1e308).fit(X, y).predict(X).tolist() == y.tolist()
+    assert len(ModalTreeClassifier(min_gain=1e308).fit(X, y).rules()) == 1
+
+
 def test_a_forest_averages_its_trees():
     X, y = noise((1, 6))
     forest = ModalForestClassifier(3, max_depth=2, random_state=0).fit(X, y)

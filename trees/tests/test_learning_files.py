@@ -66,6 +66,19 @@ def test_flat_arff_is_one_channel_and_labels_may_be_absent(tmp_path):
     assert (X.tolist(), y) == ([[[1, 2], [3, 4]]], None)
 
 
+@pytest.mark.parametrize(
+    ("last", "rows", "labels"),
+    [
+        ("classAttribute numeric", "1,2,1\n1,2,1.0", ["1", "1"]),
+        ("c {x,y} % the class", "1,2,x\n1,2,y", ["x", "y"]),
+        ("c numeric % the last sample", "1,2,3\n1,2,4", None),
+    ],
+)
+def test_whether_the_last_attribute_is_the_class(tmp_path, last, rows, labels):
+    X, y = load_series(written(tmp_path, "a.arff", FLAT.replace("c {x,y}", last) + rows))
+    assert (X.shape[2], y if y is None else y.tolist()) == (2 if labels else 3, labels)
+
+
 @pytest.mark.parametrize("labels", [["a", "bcd"], [3, 10]])
 def test_arrays(tmp_path, labels):
     X = np.arange(12.0).reshape(2, 2, 3)
@@ -89,6 +102,9 @@ def test_arrays(tmp_path, labels):
         ("a.ts", TS.replace("@data", ""), "line 8: expected a line that starts with @"),
         ("a.arff", FLAT + "1,2,3,x", "line 6: it has 4 values, not 3"),
         ("a.arff", FLAT + "{0 1}", "sparse"),
+        ("a.arff", FLAT.replace("a numeric", "a {0,1}") + "1,2,x", "'a' looks like a class"),
+        ("a.arff", FLAT.replace("a numeric", "class real") + "1,2,x", "must come last"),
+        ("a.arff", FLAT.replace("c {x,y}", "target real") + "1,2,0.5", "line 6: .* whole numbers"),
         ("a.arff", FLAT, "no series"),
         ("a.arff", "", "is empty"),
         ("a.csv", "1,2", "ends in .arff"),
@@ -201,7 +217,20 @@ def test_learn_and_predict_on_a_folder_of_models(mdt, tmp_path):
     status, out, _ = mdt("predict", stored, folder, "--json")
     assert (status, json.loads(out)["predictions"]) == (0, ["no"] * 4 + ["yes"] * 4)
     assert "needs a folder" in mdt("predict", stored, written(tmp_path, "a.ts", TS))[2]
+    assert "needs a folder" in mdt("predict", stored, folder / "no" / "0.json")[2]
+    assert "no such file or folder" in mdt("predict", stored, tmp_path / "modles")[2]
     assert mdt("learn", folder, "-o", stored, "--forest", 3)[0] == 2
+    for inside in folder / "c.json", folder / "no" / "0.json":
+        assert "among the models" in mdt("learn", folder, "-o", inside)[2]
+
+
+def test_the_accuracy_does_not_depend_on_how_a_class_is_spelt(mdt, tmp_path):
+    np.savez(data := tmp_path / "a.npz", X=[[[0]], [[9]]], y=[1, 2])
+    assert mdt("learn", data, "-o", stored := tmp_path / "c.json")[0] == 0
+    text = "@classLabel true\n@data\n0:1.0\n9:2\n9:2.0\n9:two"
+    assert mdt("predict", stored, written(tmp_path, "a.ts", text))[2] == (
+        "warning: 'two' is none of the classifier's classes\naccuracy: 75.0% of 4 instances\n"
+    )
 
 
 def scene():

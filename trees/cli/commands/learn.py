@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from logic.errors import InputError, counted, located, printable
+from logic.errors import InputError, brief, counted, located, printable
 from trees.cli.app import Json, mdt
 from trees.cli.output import progress, say, say_json, say_table, warn
 
@@ -53,8 +53,10 @@ def learn(
     with located(output):
         if output.is_dir() or not output.parent.is_dir():
             raise InputError("cannot be written: it must be a file in a folder that exists")
-        if output.exists() and data.exists() and output.samefile(data):
+        if data.exists() and output.exists() and output.samefile(data):
             raise InputError("is the data: choose another file for the classifier")
+        if data.is_dir() and any(map(data.samefile, output.resolve().parents)):
+            raise InputError("is among the models: store the classifier outside their folder")
     options = _given(max_depth=max_depth, min_samples_leaf=min_samples_leaf)
     for_series = _given(
         features=feature, relations=relation, resolution=resolution, channel_names=channel
@@ -80,7 +82,8 @@ def learn(
     with progress("Learning", forest or len(X)) as advance:
         classifier.fit(X, y, progress=advance)
     learning.save_classifier(classifier, output)
-    accuracy, classes = _accuracy(classifier.predict(X), y), classifier.classes_
+    classes = classifier.classes_
+    accuracy = _accuracy(classifier.predict(X).tolist(), y, classes.tolist())
     if json:
         figures = {"instances": len(X), "classes": classes, "training_accuracy": accuracy}
         say_json({"output": str(output), **figures, "text": str(classifier)})
@@ -102,16 +105,18 @@ def predict(
     from trees import learning
 
     classifier = learning.load_classifier(file)
+    models = isinstance(classifier, learning.KripkeTreeClassifier)
+    if data.exists() and data.is_dir() != models:
+        needed = "a folder of Kripke models" if models else "a file of series or images"
+        with located(data):
+            raise InputError(f"the classifier in {printable(str(file))} needs {needed}")
     names, X, y = _read(data)
     predictions: list[Any] = []
     with located(data), progress("Predicting", len(X)) as advance:
-        if data.is_dir() != (models := isinstance(classifier, learning.KripkeTreeClassifier)):
-            needed = "a folder of Kripke models" if models else "a file of series or images"
-            raise InputError(f"the classifier in {printable(str(file))} needs {needed}")
         for start in range(0, len(X), _BATCH):
             predictions += classifier.predict(batch := X[start : start + _BATCH]).tolist()
             advance(len(batch))
-    accuracy = None if y is None else _accuracy(predictions, y)
+    accuracy = None if y is None else _accuracy(predictions, y, classifier.classes_.tolist())
     if json:
         say_json({"instances": names, "predictions": predictions, "accuracy": accuracy})
         return
@@ -122,18 +127,31 @@ def predict(
 
 def _read(data: Path) -> tuple[Sequence[object], Any, Any]:
     """Each instance's name or number, the instances, and their labels if there are any."""
-    from trees.learning import load_series
-    from trees.learning.kripke.folders import read_folder
+    from trees.learning import load_folder, load_series
 
+    if not data.exists():
+        with located(data):
+            raise InputError("there is no such file or folder")
     if data.is_dir():
-        return read_folder(data)
+        return load_folder(data)
     X, y = load_series(data)
     return list(range(1, len(X) + 1)), X, y
 
 
-def _accuracy(predictions: Any, y: Any) -> float:
-    # A text file has the label "1" where an array has 1.
-    return sum(str(a) == str(b) for a, b in zip(predictions, y, strict=True)) / len(y)
+def _accuracy(predictions: Sequence[object], y: Any, classes: Sequence[object]) -> float:
+    # One file has the label "1" or "1.0" where another has 1.
+    known = {spelling(c): c for spelling in (_as_number, str) for c in classes}
+    truth = [known.get(str(label), known.get(_as_number(label))) for label in y]
+    if None in truth:
+        warn(f"warning: {brief(str(y[truth.index(None)]))} is none of the classifier's classes")
+    return sum(a == b for a, b in zip(predictions, truth, strict=True)) / len(y)
+
+
+def _as_number(label: object) -> object:
+    try:
+        return float(str(label))
+    except ValueError:
+        return str(label)
 
 
 def _given(**options: Any) -> dict[str, Any]:

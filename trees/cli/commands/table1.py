@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 _KEY = """\
 Each cell is accuracy, sensitivity and specificity, in per cent.
 flattened: CART on all values. aggregates: CART on each channel's min, max and mean.
-modal: our learner under the paper's protocol. The paper's seeds draw other instances than ours."""
+modal: our learner under the paper's protocol.
+The paper's seeds draw other instances than ours, and its means are over all ten."""
 
 
 @reproduce.command()

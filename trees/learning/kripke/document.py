@@ -1,6 +1,6 @@
 """The format ``kripke-classifier/1``. Its ``rules`` are the tree of formulas, in preorder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from logic.errors import InputError, brief, located
 from logic.formats.documents import check_format, check_keys
 from logic.parser import parse
-from trees.learning.estimators import encode_labels, tree_label
+from trees.learning.estimators import stored_classes, tree_label
 from trees.learning.kripke.rule_tree import Question, RuleTree
 from trees.tree import ModalTree
 
@@ -45,11 +45,9 @@ def from_document(data: object, option_names: tuple[str, ...]) -> Stored:
     document = check_keys(data, "the classifier", ("format", "options", "classes", "rules", "tree"))
     options = check_keys(document["options"], '"options"', (), option_names)
     with located('"classes"'):
-        classes, codes = encode_labels(given := _items(document["classes"]), len(given))
-        if codes.tolist() != list(range(len(given))):
-            raise InputError("must be in order, and each there once")
+        classes = stored_classes(document["classes"])
     with located('"rules"'):
-        rules = _rule_tree(_items(document["rules"]), len(classes))
+        rules = _rule_tree(document["rules"], len(classes))
     with located('"tree"'):
         tree = ModalTree.from_dict(document["tree"])
         known = set(map(tree_label, classes))
@@ -58,13 +56,9 @@ def from_document(data: object, option_names: tuple[str, ...]) -> Stored:
     return Stored(options, classes, rules, tree)
 
 
-def _items(value: object) -> list[Any]:
-    if not isinstance(value, list) or not value:
-        raise InputError(f"must be a list that is not empty, not {brief(value)}")
-    return value
-
-
-def _rule_tree(nodes: Sequence[object], classes: int) -> RuleTree:
+def _rule_tree(nodes: object, classes: int) -> RuleTree:
+    if not isinstance(nodes, list) or not nodes:
+        raise InputError(f"must be a list that is not empty, not {brief(nodes)}")
     counts = []
     questions: dict[int, Question] = {}
     unanswered: list[int] = []

@@ -28,7 +28,7 @@ class Folder(NamedTuple):
     labels: list[Label] | None
 
 
-def read_folder(path: PathLike) -> Folder:
+def load_folder(path: PathLike) -> Folder:
     """The models in a folder, in the order of their names.
 
     The folder has a subfolder of model files for each class, or model files without labels, or one
