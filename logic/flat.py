@@ -1,9 +1,9 @@
 """A Kripke model as flat arrays: what the algorithms work on. Worlds are 0 … size - 1."""
 
-from collections import defaultdict
+from array import array
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +13,19 @@ from logic.formula import Relation
 
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
+
+_TINY = 128  # worlds, so that a world's number fits in a byte; and twice as many edges or letters
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """The letters and relations of a tiny model. Models mostly share one, which hashes at once."""
+
+    letters: tuple[str, ...]
+    relations: tuple[Relation, ...]
+
+
+_shared_names = lru_cache(maxsize=4096)(Names)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -30,6 +43,26 @@ class FlatModel:
     """For each relation, its part of ``sources`` and ``targets``."""
     sources: Indices
     targets: Indices
+    names: Names | None = field(init=False, default=None)
+    facts: bytes = field(init=False, default=b"")
+    """A tiny model once more, in one piece, because visiting its arrays is most of a batch's cost.
+
+    Each true letter and each edge is a 32-bit integer: the position of its name in ``names``, then
+    a byte for its world or source, and one for its target.
+    """
+
+    def __post_init__(self) -> None:
+        if self.size > _TINY or len(self.sources) + len(self.letters) > 2 * _TINY:
+            return
+        facts = array("i")
+        for name, worlds in enumerate(self.letters.values()):
+            facts.extend([name << 16 | world << 8 for world in worlds.tolist()])
+        sources, targets = self.sources.tolist(), self.targets.tolist()
+        for name, part in enumerate(self.relations.values(), len(self.letters)):
+            edges = zip(sources[part], targets[part], strict=True)
+            facts.extend([name << 16 | source << 8 | target for source, target in edges])
+        object.__setattr__(self, "names", _shared_names(tuple(self.letters), tuple(self.relations)))
+        object.__setattr__(self, "facts", facts.tobytes())
 
     def relation_numbers(self) -> Indices:
         """For each edge, the position of its relation in ``relations``."""
@@ -75,32 +108,6 @@ def flat_model_of_keys(
     return FlatModel(size, true_at, parts, *np.divmod(np.array(listed, np.intp), size))
 
 
-def disjoint_union(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
-    """The models side by side, and the number that each one's world 0 has there."""
-    offsets = [0, *accumulate(model.size for model in models)]
-    size = offsets.pop()
-    letters: dict[str, tuple[list[Indices], list[int]]] = defaultdict(lambda: ([], []))
-    rank: dict[Relation, int] = {}
-    numbers, counts = [], []
-    for model, offset in zip(models, offsets, strict=True):
-        for letter, worlds in model.letters.items():
-            arrays, shifts = letters[letter]
-            arrays.append(worlds)
-            shifts.append(offset)
-        for relation, part in model.relations.items():
-            numbers.append(rank.setdefault(relation, len(rank)))
-            counts.append(part.stop - part.start)
-    union = flat_model(
-        size,
-        {letter: _shifted(*parts) for letter, parts in letters.items()},
-        list(rank),
-        np.array(numbers, np.intp).repeat(counts),
-        _shifted([model.sources for model in models], offsets),
-        _shifted([model.targets for model in models], offsets),
-    )
-    return union, np.array(offsets, np.intp)
-
-
 def restricted(model: FlatModel, keep: Mask) -> tuple[FlatModel, Indices]:
     """The part on some worlds that no edge leaves, and each kept world's number there."""
     number = np.cumsum(keep) - 1
@@ -138,14 +145,6 @@ def grouped(keys: Indices, size: int) -> tuple[Indices, Indices]:
 
 def _relation_order(relation: Relation) -> tuple[bool, str]:
     return relation is not None, relation or ""
-
-
-def _shifted(arrays: list[Indices], shifts: list[int]) -> Indices:
-    if not arrays:
-        return np.empty(0, np.intp)
-    joined: Indices = np.concatenate(arrays)
-    joined += np.array(shifts).repeat(list(map(len, arrays)))
-    return joined
 
 
 def _distinct_rows(
