@@ -68,7 +68,8 @@ def classes(n):
     return len(bisimulation_classes(chain))
 
 def is_refining():
-    return "take_splitters" in sys._current_frames()[threading.main_thread().ident].f_locals
+    frame = sys._current_frames()[threading.main_thread().ident]
+    return any("take_splitters" in f.f_locals for f in (frame, frame.f_back) if f)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 print(interrupted(lambda: "numba.core" in sys.modules, 20_000), classes(20_000))

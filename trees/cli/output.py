@@ -66,9 +66,10 @@ def progress(description: str, total: int | None) -> Iterator[Callable[[int], No
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    with Progress(
-        console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
-    ) as bar:
+    if not console.is_terminal:
+        yield lambda steps: None
+        return
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(printable(description)), total=total)
         yield lambda steps: bar.advance(task, steps)
 

@@ -278,8 +278,9 @@ def test_a_scikit_learn_tree_classifies_each_row_model_as_it_predicts(missing):
     X[random.random(X.shape) < missing] = np.nan
     cart = DecisionTreeClassifier(random_state=0).fit(pd.DataFrame(X, columns=["a b", "v[m]"]), y)
     tree, rows = from_sklearn(cart), [*X, [np.nan, np.nan]]
+    leaves = cart.tree_.apply(X.astype(np.float32))
     for node in np.flatnonzero((cart.tree_.feature >= 0) & np.isfinite(cart.tree_.threshold)):
-        row = X[cart.tree_.decision_path(X.astype(np.float32))[:, [node]].nonzero()[0][0]]
+        row = X[np.where(leaves > node, leaves, np.inf).argmin()]  # leaves are in preorder
         nearest = np.float32(threshold := cart.tree_.threshold[node])
         ties = [(float(nearest) + float(np.nextafter(nearest, to))) / 2 for to in (-np.inf, np.inf)]
         for value in [threshold, *ties, *np.nextafter(ties, np.inf), *np.nextafter(ties, -np.inf)]:
