@@ -5,6 +5,7 @@ import io
 import pkgutil
 import sys
 import traceback
+import warnings
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import entry_points
@@ -25,6 +26,7 @@ def main() -> NoReturn:
             # Redirected output is a file, and our files are UTF-8. Not every terminal can print ε.
             encoding = None if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    warnings.showwarning = lambda message, *_, **__: warn(f"warning: {message}")
     sys.exit(run(sys.argv[1:]))
 
 
