@@ -8,6 +8,7 @@ import numpy as np
 
 from logic.flat import Indices
 from trees.learning.search import Search
+from trees.learning.shortlist import SHORTLIST, Panel, choose
 from trees.learning.steps import Step, StepTree, take_step
 from trees.representativeness.importance import entropy
 
@@ -23,6 +24,8 @@ class Growth:
     """How many of so many candidates are drawn at each node."""
     max_depth: float
     min_entropy: float
+    shortlist: bool = False
+    """Whether a node scores its best cuts a second time."""
 
 
 def grow(
@@ -37,21 +40,25 @@ def grow(
     table, classes = search.table, int(search.labels.max()) + 1
     steps: list[Step | None] = []
     counts = []
-    pending = [(sample, table.only(table.initial[sample]), growth.first, 0)]
+    keep, panel = (SHORTLIST, Panel.of(search, sample)) if growth.shortlist else (1, None)
+    pending = [(sample, table.only(table.initial[sample]), panel, growth.first, 0)]
     while pending:
-        members, current, candidates, depth = pending.pop()
+        members, current, panel, candidates, depth = pending.pop()
         counts.append(np.bincount(search.labels[members], minlength=classes))
         step = None
         if entropy(counts[-1]) * np.log(2) > growth.min_entropy and depth < growth.max_depth:
             for drawn in _draws(candidates, growth.tried(candidates.shape[1]), random):
-                if step := search.best(members, current, drawn, spread):
+                if cuts := search.best(members, current, drawn, keep, spread):
+                    cut = choose(search, members, current, panel, cuts) if panel else cuts[0]
+                    step = search.step(cut)
                     break
         steps.append(step)
         if step is not None:
             reached = take_step(table, members, current, step)
             left = reached.any(axis=1)
-            pending.append((members[~left], current[~left], candidates, depth + 1))
-            pending.append((members[left], reached[left], growth.later, depth + 1))
+            moved = panel.after(table, step) if panel else None
+            pending.append((members[~left], current[~left], panel, candidates, depth + 1))
+            pending.append((members[left], reached[left], moved, growth.later, depth + 1))
         elif progress is not None:
             progress(len(members))
     return StepTree(steps, np.array(counts))

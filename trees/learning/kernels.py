@@ -58,7 +58,7 @@ def extremes(
             out[0, candidate, i], out[1, candidate, i] = sortable(high), sortable(low)
 
 
-def best_cut(
+def best_cuts(
     values: Values,
     order: Indices,
     labels: Indices,
@@ -67,18 +67,19 @@ def best_cut(
     most: int,
     smoothing: float,
     bound: int,
-) -> tuple[int, float, int, float, float]:
+    keep: int,
+) -> list[tuple[int, float, int, float, float]]:
     """CART's sorted scan over each row of ``values``, whose ranking is in ``order``.
 
     A cut leaves ``least`` instances on either side, and an entropy of at most ``most`` (summed over
     the instances, in the unit of ``x_log_x``). Its score is that entropy or, if greater, the mean
     entropy of all thresholds within ``smoothing`` standard deviations. The lowest score wins, and
-    then the widest gap. Returns the score, minus that gap as a share of the row's range, the row,
-    and the values on either side. The row is -1 if no score is at most ``bound``.
+    then the widest gap. For the ``keep`` best rows with a score of at most ``bound``, returns that
+    score, minus the gap as a share of the row's range, the row, and the values on either side.
     """
     count, totals = len(labels), np.bincount(labels)
     whole = x_log_x[totals].sum()
-    best = (bound, 1.0, -1, 0.0, 0.0)
+    best = [(0, 0.0, 0, 0.0, 0.0)][:0]  # numba needs the type of an empty list
     below, entropies = np.zeros_like(totals), np.full(count + 1, x_log_x[count] - whole)
     for row in range(len(values)):
         value, ranked = values[row], order[row]
@@ -91,11 +92,16 @@ def best_cut(
             below[label] = here + 1
             entropies[moved] = entropy = x_log_x[moved] + x_log_x[count - moved] - purity
             lowest = min(lowest, entropy)
-        if lowest <= min(best[0], most) and value[ranked[0]] < value[ranked[-1]]:
+        if lowest <= min(bound, most) and value[ranked[0]] < value[ranked[-1]]:
             ordered = value[ranked]
-            score, gap, cut = best_in_row(ordered, entropies, least, min(best[0], most), smoothing)
-            if cut and (score < best[0] or (score == best[0] and -gap < best[1])):
-                best = (score, -gap, row, ordered[cut - 1], ordered[cut])
+            score, gap, cut = best_in_row(ordered, entropies, least, min(bound, most), smoothing)
+            if cut and score <= bound:
+                found, place = (score, -gap, row, ordered[cut - 1], ordered[cut]), len(best)
+                while place and found < best[place - 1]:
+                    place -= 1
+                best.insert(place, found)
+                del best[keep:]
+                bound = best[-1][0] if len(best) == keep else bound
     return best
 
 

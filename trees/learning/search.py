@@ -25,7 +25,7 @@ from trees.structures.threshold import Threshold
 PART_COST = 3
 """The nats that a part must gain over other relations. Parts are many, so some win by chance."""
 
-_UNIT = 2**32  # entropies are integers, so that equal ones are equal whatever the order of a sum
+UNIT = 2**32  # entropies are integers, so that equal ones are equal whatever the order of a sum
 _CHUNK = 2**16  # values that are sorted together
 
 
@@ -78,43 +78,59 @@ class Search:
         self.table, self.labels, self.names = table, labels, names
         self.relations, self.comparisons, self.criterion = relations, comparisons, criterion
         parts = list(map(part_of, relations))
-        self._is_part = np.array([part is not None for part in parts])
+        self.is_part = np.array([part is not None for part in parts])
         worlds = np.array([table.part(part) if part else table.initial for part in parts])
         self._cells = worlds + np.arange(len(labels)) * table.grid.size
         sizes = np.arange(len(labels) + 1)
-        self._x_log_x = np.rint(sizes * np.log(np.maximum(sizes, 1)) * _UNIT).astype(np.int64)
+        self._x_log_x = np.rint(sizes * np.log(np.maximum(sizes, 1)) * UNIT).astype(np.int64)
 
     def best(
         self,
         members: Indices,
         current: Mask,
         candidates: Indices,
+        keep: int = 1,
         spread: Callable[..., Iterator[Any]] = map,
-    ) -> Step | None:
-        """The best step for some instances. ``candidates`` has relations, above their columns."""
+    ) -> list[Cut]:
+        """The ``keep`` best cuts, in order. ``candidates`` has relations, above their columns."""
         labels, (least, min_gain, smoothing) = self.labels[members], self.criterion
         before = int(self._x_log_x[len(labels)] - self._x_log_x[np.bincount(labels)].sum())
-        most = max(-1, before - int((min_gain - 1e-8) * _UNIT * len(labels)))
-        scan = for_size(self.table.values.size, kernels.best_cut, kernels.best_in_row)
+        most = max(-1, before - int((min_gain - 1e-8) * UNIT * len(labels)))
+        scan = for_size(self.table.values.size, kernels.best_cuts, kernels.best_in_row)
+        rules = labels, self._x_log_x, least, most, smoothing
         cuts: list[Cut] = []
+
+        def to_beat() -> int:
+            # A cut that another thread finds meanwhile only saves work: it changes no result.
+            return sorted(cuts)[keep - 1].score if len(cuts) >= keep else 2**62
 
         def examine(reduced: Callable[[], Rows]) -> None:
             values, relations, columns, negated, cost = reduced()
-            # A cut that another thread finds meanwhile only saves work: it changes no result.
-            bound = min(cuts).score - cost if cuts else 2 * before
-            score, narrowness, row, lower, upper = scan(
-                values, values.argsort(axis=1), labels, self._x_log_x, least, most, smoothing, bound
-            )
-            if row >= 0:
+            found = scan(values, values.argsort(axis=1), *rules, to_beat() - cost, keep)
+            for score, narrowness, row, lower, upper in found:
                 candidate = int(columns[row]), int(relations[row]), bool(negated[row])
                 cuts.append(Cut(int(score) + cost, narrowness, *candidate, lower, upper))
 
         if len(members) >= 2 * least:
-            fixed = self._is_part[candidates[0]]
+            fixed = self.is_part[candidates[0]]
             list(spread(examine, self._by_successors(members, current, candidates[:, ~fixed])))
-            if not cuts or min(cuts).score >= PART_COST * _UNIT:
+            if to_beat() >= PART_COST * UNIT:
                 list(spread(examine, self._by_parts(members, candidates[:, fixed])))
-        return self._step(min(cuts)) if cuts else None
+        return sorted(cuts)[:keep]
+
+    def values(self, members: Indices, current: Mask, cuts: Sequence[Cut]) -> Values:
+        """For each cut and instance, the number that is compared with the threshold, or -∞."""
+        rows = {(cut.relation, cut.column, cut.negated): row for row, cut in enumerate(cuts)}
+        candidates = np.unique([key[:2] for key in rows], axis=0).T
+        fixed = self.is_part[candidates[0]]
+        found = np.full((len(cuts), len(members)), -np.inf)
+        chunks = self._by_successors(members, current, candidates[:, ~fixed])
+        for reduced in chunks + self._by_parts(members, candidates[:, fixed]):
+            values, relations, columns, negated, _ = reduced()
+            for own, *key in zip(values, relations, columns, negated, strict=True):
+                if (row := rows.get(tuple(key))) is not None:
+                    found[row] = own
+        return found
 
     def _by_successors(
         self, members: Indices, current: Mask, candidates: Indices
@@ -144,11 +160,12 @@ class Search:
             values = self.table.values.take(cells[relations] + (columns * stride)[:, None])
             negated = ~self.comparisons[0, columns]  # on one world, both give the same two sides
             values[negated] *= -1
-            return Rows(values, relations, columns, negated, PART_COST * _UNIT)
+            return Rows(values, relations, columns, negated, PART_COST * UNIT)
 
         return _in_chunks(reduced, candidates, len(members))
 
-    def _step(self, cut: Cut) -> Step:
+    def step(self, cut: Cut) -> Step:
+        """The step that makes a cut."""
         feature, channel = self.table.columns[cut.column]
         value = between(float(cut.lower), float(cut.upper))
         comparison, value = ("<=", -value) if cut.negated else (">=", value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -44,7 +45,8 @@ class ModalTreeClassifier(StepClassifier):
         A node is a leaf if no step gains so much, or if its entropy is no greater. In nats.
     smoothing
         A threshold is scored by the mean entropy of all those within so many standard deviations,
-        which favours wide margins. With 0, only its own entropy counts.
+        which favours wide margins. On series, a node's best steps are then scored again, by how
+        well they should do on new instances. With 0, only a threshold's own entropy counts.
     max_features
         How many pairs of a relation and a channel's feature are drawn at each node: ``None`` for
         all, ``"sqrt"``, ``"log2"``, a count or a share.
@@ -103,6 +105,8 @@ class ModalTreeClassifier(StepClassifier):
         """Learn the tree. ``progress`` is called with the number of instances in each new leaf."""
         jobs, random = self._jobs(), np.random.default_rng(self._seeds(1))
         search, growth, schema, classes = self._prepare(X, y)
+        # On images, cross-validation shows no gain from a shortlist.
+        growth = replace(growth, shortlist=schema.axes == 1 and self.smoothing > 0)
         everything = np.arange(len(search.labels))
         with ThreadPoolExecutor(jobs) as pool:
             tree = grow(search, growth, everything, random, pool.map if jobs > 1 else map, progress)

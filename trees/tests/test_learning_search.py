@@ -110,7 +110,7 @@ def test_smoothing_takes_the_mean_entropy_of_nearby_thresholds(seed):
     sizes = np.arange(len(y) + 1)
     x_log_x = np.rint(sizes * np.log(np.maximum(sizes, 1)) * 2**32).astype(np.int64)
     rows = values[None], values.argsort()[None]
-    found, *_ = kernels.best_cut(*rows, y, x_log_x, 1, 2**60, 0.5, 2**60)
+    [(found, *_)] = kernels.best_cuts(*rows, y, x_log_x, 1, 2**60, 0.5, 2**60, 1)
     assert found / 2**32 == pytest.approx(min(map(score, cuts)), abs=1e-6)
 
 
