@@ -1,5 +1,7 @@
 """Decisions: ``true``, ``false``, ``p``, ``~p``, ``<>true`` and ``[]false`` (Definition 2)."""
 
+from typing import TypeGuard
+
 from logic.formula import BOTTOM, TOP, Atom, Box, Constant, Diamond, Formula, Not
 
 
@@ -8,7 +10,7 @@ def is_literal(f: Formula) -> bool:
     return isinstance(f.operand if isinstance(f, Not) else f, Atom)
 
 
-def is_existential(f: Formula) -> bool:
+def is_existential(f: Formula) -> TypeGuard[Diamond]:
     """Whether the formula is ``<>true``, for any relation."""
     return isinstance(f, Diamond) and f.operand is TOP
 

@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeAlias
 
 from logic.errors import InputError, brief
 from logic.formula import TOP, And, Box, Diamond, Formula, Implies
+from trees.decisions import is_existential
 from trees.skeleton import Skeleton
 
 
@@ -81,14 +82,14 @@ def implicative(f: Formula) -> bool:
 
 def conjunctive_form(decision: Formula, a: Formula, b: Formula) -> Formula:
     """The first row of the table: ``<>(A & B)``, or ``λ & (A & B)``."""
-    if isinstance(decision, Diamond) and decision.operand is TOP:
+    if is_existential(decision):
         return Diamond(And(a, b), decision.relation)
     return And(decision, And(a, b))
 
 
 def implicative_form(decision: Formula, a: Formula, b: Formula) -> Formula:
     """The second row of the table: ``[](A -> B)``, or ``λ -> (A -> B)``."""
-    if isinstance(decision, Diamond) and decision.operand is TOP:
+    if is_existential(decision):
         return Box(Implies(a, b), decision.relation)
     return Implies(decision, Implies(a, b))
 
