@@ -39,7 +39,7 @@ class KripkeModel:
     ) -> None:
         self._numbers = number_worlds(worlds)
         self._names = tuple(worlds)
-        self._initial = _initial_number(self, initial)
+        self._initial = _find_initial(self, initial)
         self._flat = flat_from_names(worlds, edges, self._numbers)
 
     @classmethod
@@ -61,7 +61,7 @@ class KripkeModel:
         KripkeModel({0: [], 1: ['p']}, [(0, 1)], 0)
         """
         model = from_flat(flat_from_arrays(n, sources, targets, letters, relations), 0)
-        model._initial = _initial_number(model, initial)
+        model._initial = _find_initial(model, initial)
         return model
 
     @property
@@ -227,7 +227,7 @@ def world_number(model: KripkeModel, world: World) -> int:
     return number
 
 
-def _initial_number(model: KripkeModel, world: World) -> int:
+def _find_initial(model: KripkeModel, world: World) -> int:
     number = _find(model, world)
     if number is None:
         with located("the initial world"):
