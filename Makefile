@@ -41,6 +41,6 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.%: pyproject.toml requirements.lock | $(BIN)/python
-	$(INSTALL) ".[plot,cluster,$*]"
+	$(INSTALL) ".[plot,cluster,smt,$*]"
 	@$(COMPILE)
 	@touch $@

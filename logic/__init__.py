@@ -24,11 +24,11 @@ from logic.formula import (
     subformulas,
 )
 from logic.model import KripkeModel
-from logic.parser import parse
-from logic.printer import latex
 from logic.prover import countermodel, equivalent, find_model, is_satisfiable, is_valid
 from logic.rewriting import nnf, substitute
 from logic.simplification import simplify
+from logic.syntax.parser import parse
+from logic.syntax.printer import latex
 
 __all__ = [
     "BOTTOM",

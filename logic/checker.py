@@ -9,7 +9,6 @@ import numpy as np
 
 from logic.compiled import Cells, compiled
 from logic.errors import WrongTypeError, listed
-from logic.flat import FlatModel, Indices, Mask
 from logic.formula import (
     And,
     Atom,
@@ -27,7 +26,8 @@ from logic.formula import (
     subformulas,
 )
 from logic.model import KripkeModel, World, flat_of, initial_number, names_of, world_number
-from logic.union import disjoint_union
+from logic.models.flat import FlatModel, Indices, Mask
+from logic.models.union import disjoint_union
 
 _BYTES_KEPT = 1_000_000  # below this, freeing arrays early costs more time than it is worth
 _EDGES_COMPILED = 250_000  # numba is about three times as fast as numpy here, but slow to import

@@ -11,7 +11,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from logic.checker import truth_of
-from logic.flat import FlatModel, Indices, Mask
 from logic.formula import (
     And,
     Atom,
@@ -28,7 +27,8 @@ from logic.formula import (
     subformulas,
 )
 from logic.model import KripkeModel, World, flat_of, initial_number, world_names, world_number
-from logic.printer import abbreviate, terminal_name
+from logic.models.flat import FlatModel, Indices, Mask
+from logic.syntax.printer import abbreviate, terminal_name
 
 MAX_STEPS = 60
 _MAX_WITNESSES, _MAX_KEPT_BITS = 5, 2**31

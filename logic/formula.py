@@ -141,19 +141,19 @@ class Formula:
         return format(self)
 
     def __format__(self, specification: str) -> str:
-        from logic import printer
+        from logic.syntax import printer
 
         if specification == "unicode":
             return printer.write(self, printer.UNICODE)
         return format(printer.write(self, printer.ASCII), specification)
 
     def __repr__(self) -> str:
-        from logic import printer
+        from logic.syntax import printer
 
         return printer.represent(self)
 
     def _repr_latex_(self) -> str | None:
-        from logic import printer
+        from logic.syntax import printer
 
         return printer.notebook_latex(self)
 

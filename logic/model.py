@@ -1,4 +1,4 @@
-"""Kripke models: a friendly class over the flat arrays of ``logic.flat``."""
+"""Kripke models: a friendly class over the flat arrays of ``logic.models.flat``."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logic.errors import WrongTypeError, brief, counted, located
-from logic.flat import FlatModel, Indices, flat_model
 from logic.formula import Atom, Relation
-from logic.model_input import flat_from_arrays, flat_from_names, no_such_world, number_worlds
+from logic.models.flat import FlatModel, Indices, flat_model
+from logic.models.input import flat_from_arrays, flat_from_names, no_such_world, number_worlds
 
 World: TypeAlias = Hashable
 Edge: TypeAlias = tuple[World, World] | tuple[World, World, Relation]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 from logic.formula import Formula
-from logic.printer import abbreviate
+from logic.syntax.printer import abbreviate
 from trees.decisions import must_point_above, negation
 from trees.skeleton import Skeleton
 from trees.violations import SHAPE, Violation

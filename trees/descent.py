@@ -18,8 +18,8 @@ from typing import NamedTuple
 import numpy as np
 
 from logic.checker import label, predecessors
-from logic.flat import FlatModel, Mask
 from logic.formula import TOP, Diamond
+from logic.models.flat import FlatModel, Mask
 from trees.skeleton import Skeleton
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from logic.checker import holds
 from logic.model import KripkeModel
-from logic.printer import abbreviate, terminal_name
+from logic.syntax.printer import abbreviate, terminal_name
 from trees.nodes import Label
 from trees.tree import ModalTree, skeleton_of
 

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from logic.errors import WrongTypeError, brief
 from logic.formula import Formula, check_formula, check_name
 from logic.limits import check_limit
-from logic.parser import parse
+from logic.syntax.parser import parse
 
 Label: TypeAlias = str | int
 

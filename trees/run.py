@@ -9,8 +9,8 @@ from typing import TypeAlias
 import numpy as np
 
 from logic.checker import side_by_side
-from logic.flat import FlatModel, Indices, Mask
 from logic.model import KripkeModel
+from logic.models.flat import FlatModel, Indices, Mask
 from trees.skeleton import Skeleton
 
 # For a split, the worlds of some model at which the path formula of its left child holds.

@@ -15,12 +15,12 @@ from typing import Any
 
 from logic import checker
 from logic.errors import InputError, WrongTypeError, brief, listed, suggestion
-from logic.flat import FlatModel
 from logic.formats.documents import parse_json, write_json
 from logic.formats.text import PathLike, reading
 from logic.formula import Formula, conjunction
 from logic.limits import check_limit
 from logic.model import KripkeModel, flat_of, initial_number
+from logic.models.flat import FlatModel
 from trees import paths
 from trees.descent import Descent
 from trees.family import MODAL, Family, check_family, has_the_papers_paths, violations

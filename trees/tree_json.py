@@ -8,7 +8,7 @@ from logic.errors import InputError, LogicError, brief, located, suggestion
 from logic.formats.documents import check_format, check_keys
 from logic.formula import TOP, Formula, check_name
 from logic.limits import check_limit
-from logic.parser import parse
+from logic.syntax.parser import parse
 from trees.nodes import MAX_NODES, Label, check_label
 from trees.skeleton import Skeleton, resolve_back_edges
 from trees.violations import SHAPE, Violation, invalid_tree

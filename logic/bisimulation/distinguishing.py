@@ -16,7 +16,6 @@ import numpy as np
 
 from logic.bisimulation.refinement import History, refine
 from logic.checker import side_by_side
-from logic.flat import FlatModel, grouped
 from logic.formula import (
     And,
     Atom,
@@ -32,6 +31,7 @@ from logic.formula import (
     disjunction,
 )
 from logic.model import KripkeModel
+from logic.models.flat import FlatModel, grouped
 
 # Without these bounds, a world with many successors would take quadratic time.
 _MOVES_TRIED = 8  # of each relation and side

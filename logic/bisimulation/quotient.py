@@ -8,8 +8,8 @@ import numpy as np
 
 from logic.bisimulation.refinement import blocks
 from logic.compiled import Cells, cells, counted_as, filled, for_size
-from logic.flat import FlatModel, Indices, Mask, grouped, image, restricted
 from logic.model import KripkeModel, World, flat_of, from_flat, initial_number, names_of
+from logic.models.flat import FlatModel, Indices, Mask, grouped, image, restricted
 
 
 def bisimulation_classes(model: KripkeModel) -> list[set[World]]:

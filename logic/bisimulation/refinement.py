@@ -22,8 +22,8 @@ from logic.bisimulation.paige_tarjan import (
 from logic.checker import side_by_side
 from logic.compiled import Cells, cells, counted_as, filled, for_size
 from logic.errors import whole_number
-from logic.flat import FlatModel, Indices, grouped
 from logic.model import KripkeModel
+from logic.models.flat import FlatModel, Indices, grouped
 
 _STEPS_PER_CALL = 200_000  # Ctrl-C is heard between calls
 

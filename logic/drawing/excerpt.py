@@ -7,9 +7,9 @@ from itertools import chain, islice
 
 import numpy as np
 
-from logic.flat import FlatModel, grouped
 from logic.formula import Relation
 from logic.model import KripkeModel, flat_of, initial_number, world_names
+from logic.models.flat import FlatModel, grouped
 
 _EDGES_PER_WORLD = 5
 

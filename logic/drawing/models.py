@@ -14,7 +14,7 @@ from logic.drawing.words import formula_words, joined, listing, name_words, pros
 from logic.errors import InputError, whole_number
 from logic.formula import Formula, Relation
 from logic.model import KripkeModel, flat_of, world_names
-from logic.printer import terminal_name
+from logic.syntax.printer import terminal_name
 
 SHOWN_WORLDS = 40
 _DRAWN_NAMES, _PRINTED_LETTERS = 6, 40

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from logic import printer
-from logic.dialects.latex_names import latex_name, latex_relation, latex_words
 from logic.errors import printable
 from logic.formula import Formula
-from logic.printer import shortened
+from logic.syntax import printer
+from logic.syntax.latex_names import latex_name, latex_relation, latex_words
+from logic.syntax.printer import shortened
 
 _LARGEST_FORMULA = 40
 _NUMBERED = re.compile("([A-Za-z])([0-9]+)")

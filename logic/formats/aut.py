@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import InputError, brief, located
-from logic.flat import Indices, flat_model, grouped
 from logic.formula import Relation
 from logic.limits import MAX_EDGES, MAX_WORLDS, check_limit
 from logic.model import KripkeModel, flat_of, from_flat, initial_number
+from logic.models.flat import Indices, flat_model, grouped
 
 _Ints: TypeAlias = NDArray[np.int32]
 

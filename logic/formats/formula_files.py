@@ -2,11 +2,11 @@
 
 import re
 
-from logic.dialects.tokens import INFIXES
 from logic.errors import InputError, brief
 from logic.formats.text import PathLike, reading
 from logic.formula import And, Box, Diamond, Formula, Or
-from logic.parser import INFIX, VOCABULARY, parse_any, parse_with, prefix, spelled
+from logic.syntax.parser import INFIX, VOCABULARY, parse_any, parse_with, prefix, spelled
+from logic.syntax.tokens import INFIXES
 
 _LWB = {
     **VOCABULARY,

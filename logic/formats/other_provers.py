@@ -16,7 +16,7 @@ from logic.formula import (
     subformulas,
     with_operands,
 )
-from logic.printer import ASCII, write
+from logic.syntax.printer import ASCII, write
 
 Name = TypeVar("Name", str, Relation)
 

@@ -24,7 +24,7 @@ from logic.formula import (
     operands,
 )
 from logic.limits import check_limit
-from logic.parser import parse
+from logic.syntax.parser import parse
 
 # sympy recurses, and it walks a shared subformula as often as it is written.
 MAX_SYMPY_NODES, MAX_SYMPY_LEVELS = 50_000, 60

@@ -7,8 +7,8 @@ import sympy
 from logic.errors import TooLargeError
 from logic.formats.sympy_logic import from_sympy, to_sympy
 from logic.formula import Formula, Modality, operands, subformulas, with_operands
-from logic.parser import parse
-from logic.printer import latex
+from logic.syntax.parser import parse
+from logic.syntax.printer import latex
 
 _LARGEST_SIMPLIFIED = 1_000
 

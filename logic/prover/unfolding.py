@@ -8,9 +8,9 @@ from functools import cached_property, reduce
 from operator import or_
 
 from logic.errors import TooLargeError
-from logic.flat import flat_model
 from logic.formula import Relation
 from logic.model import KripkeModel, from_flat, generated_names
+from logic.models.flat import flat_model
 from logic.prover.deadline import Deadline
 from logic.prover.graph import Graph
 from logic.prover.worlds import UNFLIPPED, World

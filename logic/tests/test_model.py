@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from logic import Atom, KripkeModel, LogicError
 from logic.errors import TooLargeError
-from logic.flat import flat_model, grouped
 from logic.limits import MAX_WORLDS
 from logic.model import flat_of, from_flat
+from logic.models.flat import flat_model, grouped
+from logic.models.union import disjoint_union
 from logic.tests.strategies import models
-from logic.union import disjoint_union
 
 MIXED = KripkeModel({"b": [], 7: ["p"], (1, 2): ["p", "q"]}, [("b", 7), (7, (1, 2), "R")], 7)
 

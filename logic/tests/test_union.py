@@ -4,8 +4,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from logic import KripkeModel, union
+from logic import KripkeModel
 from logic.model import flat_of, from_flat
+from logic.models import union
 from logic.tests.strategies import models
 
 

@@ -2,8 +2,8 @@
 
 from logic.formula import Formula, Iff, subformulas
 from logic.limits import check_limit
-from logic.printer import abbreviate
 from logic.prover import is_valid
+from logic.syntax.printer import abbreviate
 from trees.construction.draft import NO, YES
 from trees.construction.knowledge import AllModels, Ignorance
 from trees.construction.questions import Builder

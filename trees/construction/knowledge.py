@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Self
 
-from logic.flat import Mask
 from logic.formula import TOP, Formula
+from logic.models.flat import Mask
 from logic.prover import is_satisfiable
 from logic.rewriting import negate
 

@@ -3,10 +3,10 @@
 from logic.errors import InputError
 from logic.formula import BOTTOM, TOP, Atom, Formula, Modality, subformulas
 from logic.limits import check_limit
-from logic.printer import abbreviate
 from logic.prover import equivalent, is_satisfiable, is_valid
 from logic.rewriting import substitute
 from logic.simplification import simplify
+from logic.syntax.printer import abbreviate
 from trees.construction.draft import MAX_BUILT_NODES, NO, YES
 from trees.family import PROPOSITIONAL, Family
 from trees.nodes import Leaf, Split, size_of

@@ -5,8 +5,8 @@ import numpy as np
 from logic.bisimulation import distinguishing_formula
 from logic.checker import label, side_by_side
 from logic.errors import InputError
-from logic.flat import Indices, Mask
 from logic.formula import Formula
+from logic.models.flat import Indices, Mask
 from trees.construction.draft import MAX_BUILT_NODES
 from trees.construction.knowledge import Instances
 from trees.construction.questions import Builder, Step

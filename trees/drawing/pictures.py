@@ -10,7 +10,7 @@ from logic.drawing.picture import Picture
 from logic.drawing.words import formula_words, name_words, prose
 from logic.errors import InputError, printable, whole_number
 from logic.model import KripkeModel
-from logic.printer import abbreviate, shortened, terminal_name
+from logic.syntax.printer import abbreviate, shortened, terminal_name
 from trees.drawing.placing import place_tree
 from trees.skeleton import Skeleton
 from trees.tree import ModalTree, skeleton_of

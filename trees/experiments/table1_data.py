@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
 from logic.errors import InputError, located
-from logic.flat import Indices
-from trees.learning.data_files import SUFFIXES, load_series, read_arrays
+from logic.models.flat import Indices
+from trees.files.series import SUFFIXES, load_series, read_arrays
 from trees.structures.arrays import instance
 from trees.structures.features import Values
 

@@ -1,9 +1,9 @@
 """Learn modal decision trees from series, images and Kripke models."""
 
-from trees.learning.data_files import load_series
+from trees.files.folders import load_folder
+from trees.files.series import load_series
 from trees.learning.forest_classifier import ModalForestClassifier
 from trees.learning.kripke import KripkeTreeClassifier
-from trees.learning.kripke.folders import load_folder
 from trees.learning.picture import draw_rule
 from trees.learning.propositional import from_sklearn
 from trees.learning.rule_lists import RuleList

@@ -11,18 +11,19 @@ from sklearn.utils import check_random_state
 
 from logic import KripkeModel
 from logic.errors import InputError, brief
-from logic.flat import Indices
 from logic.formats.documents import check_keys
+from logic.models.flat import Indices
 from trees.learning.document import Contents, read_document, write_document
 from trees.learning.estimators import check_fitted, encode_labels
 from trees.learning.growth import Growth
-from trees.learning.instances import Schema, check_instance, check_instances
+from trees.learning.instances import Schema
 from trees.learning.margins import passage
 from trees.learning.options import plan, schema_of
 from trees.learning.search import Search
 from trees.learning.steps import Step, StepTree, leaves_reached, tables
 from trees.representativeness.importance import entropy
 from trees.representativeness.passage import Passage
+from trees.structures.arrays import check_instance, check_instances
 from trees.structures.features import Feature, Values
 from trees.structures.models import grid_model
 from trees.structures.relations import is_identity

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn import exceptions
 
 from logic.errors import InputError, WrongTypeError, brief, is_collection
-from logic.flat import Indices
+from logic.models.flat import Indices
 
 
 class NotFittedError(InputError, exceptions.NotFittedError):  # type: ignore[misc]

@@ -7,15 +7,15 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from logic.errors import InputError, brief, whole_number
-from logic.flat import Indices
+from logic.models.flat import Indices
 from trees.learning.base import StepClassifier
 from trees.learning.estimators import check_fitted, encode_labels
 from trees.learning.growth import Growth, grow
-from trees.learning.instances import check_instances
 from trees.learning.rule_lists import RuleList, covering
 from trees.learning.search import Search
 from trees.learning.steps import StepTree
 from trees.learning.tree_classifier import ModalTreeClassifier
+from trees.structures.arrays import check_instances
 from trees.structures.features import Feature
 
 _TREES_IN_A_TASK = 10  # a worker in another process tabulates the features anew for each task

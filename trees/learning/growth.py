@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from logic.flat import Indices
+from logic.models.flat import Indices
 from trees.learning.search import Search
 from trees.learning.shortlist import SHORTLIST, Panel, choose
 from trees.learning.steps import Step, StepTree, take_step

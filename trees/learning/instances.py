@@ -4,21 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
 from itertools import groupby
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from logic.errors import (
     InputError,
     TooLargeError,
-    WrongTypeError,
-    brief,
-    counted,
-    is_collection,
-    located,
 )
-from logic.flat import Indices, Mask
-from trees.structures.arrays import instance, numbers
+from logic.models.flat import Indices, Mask
 from trees.structures.features import Feature, Values, feature_name, feature_values
 from trees.structures.grid import Grid, grid_of
 
@@ -26,39 +20,6 @@ Column: TypeAlias = tuple[Feature, int]
 """A feature and the number of a channel."""
 
 MAX_TABLE_BYTES = 8 * 2**30
-_SHAPES = (
-    "X is (instances, channels, time), a list of (channels, time) arrays, "
-    "or (instances, channels, height, width)"
-)
-
-
-def check_instances(X: Any, like: tuple[int, int] | None = None) -> list[Values]:
-    """The series or images of ``X``. ``like`` is the channels and the other axes that they need."""
-    if hasattr(X, "columns"):  # iterating a data frame would give its column names
-        X = np.asarray(X)
-    if not is_collection(X):
-        raise WrongTypeError(f"{_SHAPES}, not {brief(X)}")
-    found = []
-    for position, x in enumerate(X):
-        with located(f"instance {position}"):
-            array = numbers(x)
-            if array.ndim not in (2, 3):
-                hint = ". For one channel, pass X[:, None, :]" if array.ndim == 1 else ""
-                raise InputError(f"it has the shape {array.shape}, but {_SHAPES}{hint}")
-            like = like or (len(array), array.ndim - 1)
-            found.append(check_instance(array, like))
-    if not found:
-        raise InputError("X has no instances")
-    return found
-
-
-def check_instance(x: Any, like: tuple[int, int]) -> Values:
-    """One series or image with the given numbers of channels and of other axes."""
-    channels, axes = like
-    array = instance(x, axes + 1)
-    if len(array) != channels:
-        raise InputError(f"it has {counted(len(array), 'channel')}, not {channels}")
-    return array
 
 
 class Schema(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logic.flat import Indices
+from logic.models.flat import Indices
 from trees.structures.features import Values
 
 Integers = NDArray[np.int64]

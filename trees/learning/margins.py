@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import InputError
-from logic.flat import Indices
+from logic.models.flat import Indices
 from trees.learning.instances import Table
 from trees.learning.steps import Step, columns_of
 from trees.representativeness.distances import gaps

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from logic.errors import InputError, WrongTypeError, brief, whole_number
-from logic.flat import Indices
+from logic.models.flat import Indices
 from trees.learning.estimators import amount
 from trees.learning.growth import Growth
 from trees.learning.instances import Schema, Table

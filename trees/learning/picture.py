@@ -5,9 +5,10 @@ from typing import Any
 from logic.errors import InputError, WrongTypeError, brief
 from logic.formats.text import PathLike
 from trees.drawing.figures import COLOURS, caption, drawing, figure_format, save_figure
-from trees.learning.instances import Table, check_instance
+from trees.learning.instances import Table
 from trees.learning.rules import Condition, Rule, witness
 from trees.learning.steps import Step, chain_formula, columns_of
+from trees.structures.arrays import check_instance
 from trees.structures.features import Values
 from trees.structures.grid import Span
 

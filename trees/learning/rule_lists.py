@@ -12,10 +12,11 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from logic.flat import Indices
-from trees.learning.instances import Schema, check_instances
+from logic.models.flat import Indices
+from trees.learning.instances import Schema
 from trees.learning.rules import Condition, Rule, branches, chain_truth
 from trees.learning.steps import Chain, StepTree
+from trees.structures.arrays import check_instances
 from trees.structures.features import Values
 
 _MOST_CONDITIONS = 3

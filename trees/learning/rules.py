@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logic.errors import printable
-from logic.flat import Mask
 from logic.formula import Formula, Not, conjunction
-from trees.learning.instances import Schema, Table, check_instances
+from logic.models.flat import Mask
+from trees.learning.instances import Schema, Table
 from trees.learning.steps import Chain, StepTree, chain_formula, extended, tables, take_step
+from trees.structures.arrays import check_instances
 from trees.structures.features import Values
 
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logic.compiled import for_size
-from logic.flat import Indices, Mask
+from logic.models.flat import Indices, Mask
 from trees.learning import kernels
 from trees.learning.instances import Table
 from trees.learning.steps import Step

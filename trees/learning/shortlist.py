@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, xlogy
 
-from logic.flat import Indices, Mask
+from logic.models.flat import Indices, Mask
 from trees.learning.instances import Table
 from trees.learning.search import PART_COST, UNIT, Cut, Search
 from trees.learning.steps import Step, take_step

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from logic.flat import Indices, Mask
 from logic.formula import And, Diamond, Formula
+from logic.models.flat import Indices, Mask
 from trees.learning.instances import Column, Table, common_grid
 from trees.learning.successors import pack, successors, unpack
 from trees.structures.features import Values, feature_name

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import TooLargeError
-from logic.flat import Indices, Mask
+from logic.models.flat import Indices, Mask
 from trees.structures.grid import Grid
 from trees.structures.models import MAX_RELATED_WORLDS
 from trees.structures.relations import GLOBAL, is_identity

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from logic.errors import printable
-from logic.flat import Indices
+from logic.models.flat import Indices
 from trees.learning.base import StepClassifier
 from trees.learning.estimators import check_fitted, tree_label
 from trees.learning.formal import formal_tree

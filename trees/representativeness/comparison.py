@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from logic.errors import InputError, brief, located
-from trees.representativeness.cells import as_label, name_key
+from trees.files.cells import as_label, name_key
+from trees.files.tables import Table
 from trees.representativeness.certificate import Certificate
 from trees.representativeness.distances import distinct
 from trees.representativeness.importance import feature_importances, positions, rank_distance
@@ -22,7 +23,6 @@ from trees.representativeness.inputs import (
     encode,
 )
 from trees.representativeness.nearest import Coverage, coverage, epsilon
-from trees.representativeness.tables import Table
 from trees.representativeness.theorem import certify
 from trees.representativeness.threshold_tree import Label, ThresholdTree
 

@@ -2,13 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
-from logic.errors import InputError, WrongTypeError, brief, suggestion
+from logic.errors import (
+    InputError,
+    WrongTypeError,
+    brief,
+    counted,
+    is_collection,
+    located,
+    suggestion,
+)
 from trees.structures.features import Values
 
 AXES = {1: "(attributes,)", 2: "(channels, time)", 3: "(channels, height, width)"}
+
+_SHAPES = (
+    "X is (instances, channels, time), a list of (channels, time) arrays, "
+    "or (instances, channels, height, width)"
+)
 
 
 def numbers(data: object) -> Values:
@@ -60,3 +74,32 @@ def attribute_number(attribute: str, names: Sequence[str]) -> int:
         hint = suggestion(attribute, names) or f"; the attributes are {brief(list(names))}"
         raise InputError(f"there is no attribute {brief(attribute)}{hint}")
     return names.index(attribute)
+
+
+def check_instances(X: Any, like: tuple[int, int] | None = None) -> list[Values]:
+    """The series or images of ``X``. ``like`` is the channels and the other axes that they need."""
+    if hasattr(X, "columns"):  # iterating a data frame would give its column names
+        X = np.asarray(X)
+    if not is_collection(X):
+        raise WrongTypeError(f"{_SHAPES}, not {brief(X)}")
+    found = []
+    for position, x in enumerate(X):
+        with located(f"instance {position}"):
+            array = numbers(x)
+            if array.ndim not in (2, 3):
+                hint = ". For one channel, pass X[:, None, :]" if array.ndim == 1 else ""
+                raise InputError(f"it has the shape {array.shape}, but {_SHAPES}{hint}")
+            like = like or (len(array), array.ndim - 1)
+            found.append(check_instance(array, like))
+    if not found:
+        raise InputError("X has no instances")
+    return found
+
+
+def check_instance(x: Any, like: tuple[int, int]) -> Values:
+    """One series or image with the given numbers of channels and of other axes."""
+    channels, axes = like
+    array = instance(x, axes + 1)
+    if len(array) != channels:
+        raise InputError(f"it has {counted(len(array), 'channel')}, not {channels}")
+    return array

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import whole_number
-from logic.flat import Indices, Mask
+from logic.models.flat import Indices, Mask
 from trees.structures.relations import Part, allen_matrix, allen_pairs, part_of
 
 Span: TypeAlias = tuple[int, int]

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from logic import Atom, Formula, KripkeModel
 from logic.errors import InputError, TooLargeError, WrongTypeError, brief, located
-from logic.flat import FlatModel, Indices, flat_model
 from logic.formula import Modality, subformulas
 from logic.model import from_flat
+from logic.models.flat import FlatModel, Indices, flat_model
 from trees.structures.arrays import AXES, attribute_names, attribute_number, instance, numbers
 from trees.structures.features import Feature, Values, feature_values, features_by_name
 from trees.structures.grid import Grid, grid_of

@@ -27,7 +27,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import InputError, WrongTypeError, brief, suggestion
-from logic.flat import Indices, Mask
+from logic.models.flat import Indices, Mask
 
 IDENTITY, GLOBAL = "=", "G"
 ALLEN = ("A", "L", "B", "E", "D", "O", "Ai", "Li", "Bi", "Ei", "Di", "Oi", IDENTITY)

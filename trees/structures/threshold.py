@@ -12,7 +12,7 @@ import numpy as np
 
 from logic import Atom
 from logic.errors import InputError, WrongTypeError, brief, located
-from logic.flat import Mask
+from logic.models.flat import Mask
 from trees.structures.features import Feature, Values, feature_name, features_by_name
 
 _COMPARISONS = {"<=": np.less_equal, ">=": np.greater_equal, "<": np.less, ">": np.greater}

@@ -5,7 +5,7 @@ import pytest
 
 from logic import KripkeModel, LogicError, holds, parse
 from logic.formats.model_files import save_model
-from trees.learning.kripke.folders import load_folder
+from trees.files.folders import load_folder
 
 LOOP = KripkeModel({"a": ["p"]}, [("a", "a")], "a")
 TINY = {

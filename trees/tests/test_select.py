@@ -9,8 +9,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from logic import LogicError
+from trees.files.tables import read_table
 from trees.representativeness import Cut, ThresholdTree, certify, epsilon, select
-from trees.representativeness.tables import read_table
 
 
 def sample(count, seed=0):

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from logic import LogicError
-from trees.representativeness.tables import read_table
+from trees.files.tables import read_table
 
 CLEAN = "größe,gap,class\n1.5,1200,no\n-0.25,7,1\n"
 

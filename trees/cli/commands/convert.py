@@ -11,7 +11,7 @@ from logic import Formula, latex
 from logic.errors import InputError
 from logic.formats.other_provers import numbered, to_cegarbox, to_intohylo
 from logic.formats.text import write_text
-from logic.printer import quote
+from logic.syntax.printer import quote
 from trees.cli.app import Json, mdt
 from trees.cli.given import FormulaFile, FormulaText, given_formulas
 from trees.cli.output import say, say_json, warn

@@ -64,7 +64,7 @@ def correlation(
     """The poster's correlation between ε and the change in feature importances."""
     from trees.drawing.figures import figure_format
     from trees.experiments import correlation as experiment
-    from trees.representativeness.tables import check_ignored, read_table
+    from trees.files.tables import check_ignored, read_table
 
     if plot is not None:
         figure_format(plot)

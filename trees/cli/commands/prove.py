@@ -12,7 +12,7 @@ import logic
 from logic import Formula, KripkeModel, Undecided
 from logic.errors import InputError, TooLargeError
 from logic.formats.model_files import output_format
-from logic.printer import abbreviate
+from logic.syntax.printer import abbreviate
 from trees.cli.app import Json, mdt
 from trees.cli.given import FormulaFile, FormulaText, given_formulas
 from trees.cli.output import Status, finish, say, say_json, warn

@@ -58,10 +58,10 @@ def represent(
 ) -> None:
     """Can a subset stand for a table? Print ε, a tree's certificate and its importances."""
     from trees.drawing.figures import figure_format
+    from trees.files.tables import check_ignored, read_table
     from trees.representativeness import ThresholdTree
     from trees.representativeness.comparison import compare
     from trees.representativeness.picture import draw_comparison
-    from trees.representativeness.tables import check_ignored, read_table
 
     if tree is not None and (depth, seed) != (None, None):
         raise InputError("--depth and --seed are for fitting a tree, so they do not go with --tree")

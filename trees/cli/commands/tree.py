@@ -9,8 +9,9 @@ from typing import Annotated, Any
 import typer
 
 import logic
-from logic import Formula, printer
+from logic import Formula
 from logic.errors import counted, printable
+from logic.syntax import printer
 from trees import InvalidTreeError, load_tree
 from trees.cli.app import Json, TreeFile
 from trees.cli.app import tree as commands

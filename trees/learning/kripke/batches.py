@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.checker import truth_of
-from logic.flat import FlatModel, Indices, Mask
 from logic.formula import (
     And,
     Box,
@@ -22,6 +21,7 @@ from logic.formula import (
     subformulas_outside,
     with_operands,
 )
+from logic.models.flat import FlatModel, Indices, Mask
 
 Bits: TypeAlias = NDArray[np.uint64]
 

@@ -14,7 +14,9 @@ from logic.formula import Formula, Modality, conjunction, subformulas
 from logic.model import KripkeModel
 from trees.learning.estimators import amount, check_fitted, encode_labels, tree_label
 from trees.learning.kripke.document import Stored, from_document, to_document
-from trees.learning.kripke.graphs import (
+from trees.learning.kripke.growth import grow, within_budget
+from trees.learning.kripke.search import Bounds, Search
+from trees.structures.graphs import (
     NODE,
     as_instances,
     as_models,
@@ -22,8 +24,6 @@ from trees.learning.kripke.graphs import (
     warn_of_other_kind,
     warn_of_unread_attributes,
 )
-from trees.learning.kripke.growth import grow, within_budget
-from trees.learning.kripke.search import Bounds, Search
 
 
 class KripkeRule(NamedTuple):

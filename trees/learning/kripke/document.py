@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from logic.errors import InputError, brief, located
 from logic.formats.documents import check_format, check_keys
-from logic.parser import parse
+from logic.syntax.parser import parse
 from trees.learning.estimators import stored_classes, tree_label
 from trees.learning.kripke.rule_tree import Question, RuleTree
 from trees.tree import ModalTree

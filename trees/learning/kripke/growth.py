@@ -8,8 +8,8 @@ from contextlib import suppress
 import numpy as np
 
 from logic.errors import TooLargeError, counted
-from logic.flat import Indices
 from logic.formula import Formula
+from logic.models.flat import Indices
 from trees.learning.kripke.rule_tree import Question, RuleTree
 from trees.learning.kripke.search import Search
 from trees.nodes import Label

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from logic.checker import label
-from logic.flat import FlatModel, Indices
 from logic.formula import Formula
+from logic.models.flat import FlatModel, Indices
 from logic.rewriting import negate
 from trees.construction.knowledge import AllModels
 from trees.construction.questions import Builder, Step

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logic.flat import FlatModel, Indices
 from logic.formula import (
     BOTTOM,
     TOP,
@@ -27,6 +26,7 @@ from logic.formula import (
     operands,
     subformulas,
 )
+from logic.models.flat import FlatModel, Indices
 from logic.simplification import simplify
 from trees.learning.kripke.batches import Checker, Hole, holes, packed, spread, unpacked
 from trees.representativeness.importance import information_gain

@@ -7,7 +7,7 @@ symbols as relations (``⟨=⟩``, ``[A,L̅]``), and a function notation (``∧(
 import re
 from collections.abc import Iterator
 
-from logic.dialects.tokens import INFIXES, STRING, Token, Unreadable, quoted
+from logic.syntax.tokens import INFIXES, STRING, Token, Unreadable, quoted
 
 _NUMBER = r"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eEf][-+]?+\d++)?+|Inf)(?![\w.])"
 _WORD = r"""[^\s!-/:-@\[-^`{-~⊤⊥¬∧∨→↔◇◊□⟨⟩≤≥≠⪳⪴∈]++"""

@@ -3,9 +3,9 @@ r"""Formulas pasted from LaTeX, such as ``$\Box p_1 \to \langle R \rangle \varph
 import re
 from collections.abc import Iterator
 
-from logic.dialects.latex_names import GREEK, name_in
-from logic.dialects.tokens import INFIXES, Token, Unreadable, as_written, quoted
 from logic.errors import InputError, suggestion
+from logic.syntax.latex_names import GREEK, name_in
+from logic.syntax.tokens import INFIXES, Token, Unreadable, as_written, quoted
 
 _COMMANDS = {
     spelling: plain

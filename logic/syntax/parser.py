@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
-from logic.dialects.hints import spelling_hint
-from logic.dialects.tokens import OPEN_STRING, STRING, Token, Unreadable, as_written
 from logic.errors import InputError, ParseError, WrongTypeError, brief, printable
 from logic.formula import BOTTOM, TOP, And, Atom, Box, Diamond, Formula, Iff, Implies, Not, Or
-from logic.printer import BINDING, GROUPS_LEFT
+from logic.syntax.hints import spelling_hint
+from logic.syntax.printer import BINDING, GROUPS_LEFT
+from logic.syntax.tokens import OPEN_STRING, STRING, Token, Unreadable, as_written
 
 # What a token means: its role, and the formula or the constructor that goes with it.
 Meaning: TypeAlias = tuple[int, Any]
@@ -87,8 +87,8 @@ def parse_any(text: str, *, line: int | None = None) -> Formula:
         return parse_with(VOCABULARY, text, line=line)
     except ParseError:
         # Their patterns take long to compile, so they are loaded on first use.
-        from logic.dialects.latex import is_latex, latex_tokens
-        from logic.dialects.sole import is_sole, sole_tokens
+        from logic.syntax.latex import is_latex, latex_tokens
+        from logic.syntax.sole import is_sole, sole_tokens
 
         dialect = latex_tokens if is_latex(text) else sole_tokens if is_sole(text) else None
         if dialect is None:

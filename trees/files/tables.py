@@ -18,7 +18,7 @@ import numpy as np
 
 from logic.errors import InputError, brief, suggestion
 from logic.formats.text import PathLike, reading
-from trees.representativeness.cells import (
+from trees.files.cells import (
     as_label,
     as_number,
     as_numbers,

@@ -9,8 +9,8 @@ from logic.errors import InputError, brief, counted, located
 from logic.formats.model_files import load_model
 from logic.formats.text import PathLike, as_path, reading
 from logic.model import Edge, KripkeModel, World
-from trees.learning.kripke.graphs import seen_from_outside
 from trees.nodes import Label
+from trees.structures.graphs import seen_from_outside
 
 _MODEL_SUFFIXES = (".json", ".aut", ".graphml", ".xml")
 _HIDDEN = (".", "__MACOSX")

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from logic.flat import FlatModel, Indices, Names, flat_model, grouped
 from logic.formula import Relation
+from logic.models.flat import FlatModel, Indices, Names, flat_model, grouped
 
 _MANY = 50  # from this many models on, unpacking them is quicker than joining their arrays
 

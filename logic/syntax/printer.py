@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from logic.dialects.latex_names import for_mathjax, latex_name, latex_relation
 from logic.formula import (
     And,
     Atom,
@@ -23,6 +22,7 @@ from logic.formula import (
     check_formula,
 )
 from logic.limits import MAX_PRINTED_NODES, check_limit
+from logic.syntax.latex_names import for_mathjax, latex_name, latex_relation
 
 # How tightly each binary connective binds. The unary ones bind tighter than all of these.
 BINDING: Mapping[type[Formula], int] = {And: 4, Or: 3, Implies: 2, Iff: 1}

@@ -17,9 +17,9 @@ from logic.errors import (
     suggestion,
     whole_number,
 )
-from logic.flat import FlatModel, Indices, flat_model, flat_model_of_keys
 from logic.formula import Atom, Relation, check_name
 from logic.limits import MAX_EDGES, MAX_WORLDS, check_limit
+from logic.models.flat import FlatModel, Indices, flat_model, flat_model_of_keys
 
 _ROWS = (tuple, list, np.ndarray)
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from logic.errors import InputError, brief, located
 from logic.formats.text import PathLike, as_path, decode, read_bytes
 from logic.limits import MAX_FILE_BYTES, check_limit
-from trees.learning.instances import check_instances
-from trees.learning.series_text import parse_arff, parse_ts
+from trees.files.series_text import parse_arff, parse_ts
+from trees.structures.arrays import check_instances
 from trees.structures.features import Values
 
 SUFFIXES = (".arff", ".ts", ".npz", ".mat")

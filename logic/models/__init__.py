@@ -1,0 +1,1 @@
+"""How models are stored, and operations on them."""

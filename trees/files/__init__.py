@@ -1,0 +1,1 @@
+"""Readers of users' data: tables, series, and folders of graphs."""
