@@ -19,11 +19,17 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
+def cases():
+    """The folder of cases with known answers."""
+    return Path(__file__).parent / "cases"
+
+
+@pytest.fixture(scope="session")
 def shared():
-    """The folder of known cases and public data, which is not part of the project."""
+    """The folder of public data, which is not part of the project."""
     folder = Path(__file__).parent.parent / "shared"
     if not folder.is_dir():
-        pytest.skip("needs the known cases and public data in ../shared")
+        pytest.skip("needs the public data in ../shared")
     return folder
 
 
