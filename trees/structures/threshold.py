@@ -78,6 +78,15 @@ class Threshold:
         return f"{feature_name(self.feature)}[{self.attribute}] {self.comparison} {number}"
 
 
+def is_threshold(name: str) -> bool:
+    """Whether a letter is spelt as a threshold test, of any feature.
+
+    >>> is_threshold("energy[V1] ≥ 2"), is_threshold("p")
+    (True, False)
+    """
+    return _LETTER.fullmatch(name) is not None
+
+
 def passes(letter: Threshold, values: Values) -> Mask:
     """Which values of its feature make a letter true. NaN makes none true."""
     return np.asarray(_COMPARISONS[letter.comparison](values, letter.value))
