@@ -2,13 +2,14 @@
 
 ::
 
-    claims/       one file for each claim, written with strategies/ and checks
-        │
-    verification  cuts the work into shards: sampling, exhaustion
-        │
-    spreading     runs them here, on several cores or on a cluster
-        │
-    results       adds them up, for the command and the report
+    command, verification   choose the claims and their work
+    running/                samples or exhausts each claim, here, on cores or on a cluster
+    results, reporting/     the verdicts as values, JSON, text and a page
+    claims/                 one file for each claim
+    strategies/             random formulas, models, trees and data
+    checks, readings        what a claim may say of an example, and the definitions under test
+
+Each line imports only lines below it.
 
 Every call of ``mdt`` imports this package, so its names are loaded on first use.
 """

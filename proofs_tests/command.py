@@ -117,8 +117,8 @@ def _check_writable(report: Path) -> None:
 
 
 def _list(json: bool) -> None:
+    from proofs_tests.claims.registry import as_claim, claim_ids
     from proofs_tests.readings import READINGS
-    from proofs_tests.registry import as_claim, claim_ids
 
     claims = [as_claim(name) for name in claim_ids()]
     if json:

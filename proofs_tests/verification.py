@@ -12,17 +12,19 @@ from itertools import chain, pairwise
 
 from logic import LogicError, Undecided
 from logic.errors import InputError, WrongTypeError, brief, whole_number
-from proofs_tests import exhaustion
-from proofs_tests.one_tree import prove_for_tree, unreachable_leaves
-from proofs_tests.progress import showing_progress
+from proofs_tests.claims.registry import Claim, as_claim, claim_ids
 from proofs_tests.readings import Reading, as_reading
-from proofs_tests.registry import Claim, as_claim, claim_ids
-from proofs_tests.results import ClaimResult, Verification, judge
-from proofs_tests.sampling import sampling_shards
-from proofs_tests.shards import Shard, ending_in_doubt, sent_by_value
-from proofs_tests.spreading import spread
-from proofs_tests.strategies.alphabet import Letters, as_atoms
-from proofs_tests.tally import Tally, describe
+from proofs_tests.reporting.progress import showing_progress
+from proofs_tests.reporting.results import installed_versions
+from proofs_tests.results import ClaimResult, Verification
+from proofs_tests.running import exhaustion
+from proofs_tests.running.judging import judge
+from proofs_tests.running.one_tree import prove_for_tree, unreachable_leaves
+from proofs_tests.running.sampling import sampling_shards
+from proofs_tests.running.shards import Shard, ending_in_doubt, sent_by_value
+from proofs_tests.running.spreading import spread
+from proofs_tests.running.tally import Tally, describe
+from proofs_tests.strategies.alphabet import LetterNames, as_atoms
 from trees import MODAL, Family, ModalTree
 from trees.family import check_family
 from trees.tree import from_skeleton, skeleton_of
@@ -37,7 +39,7 @@ def verify(
     tree: ModalTree | None = None,
     exhaustive: bool = False,
     splits: int | None = None,
-    letters: Letters | None = None,
+    letters: LetterNames | None = None,
     height: int | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -96,6 +98,7 @@ def verify(
         claims=tuple(run.result(stopped, sampled) for run in runs),
         stopped=stopped,
         unreachable_leaves=leaves,
+        versions=installed_versions(),
     )
 
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from logic import KripkeModel, bisimilar, bisimulation_classes, minimize
 from proofs_tests.checks import by_construction, exhibit, nontrivial, observe
+from proofs_tests.claims.registry import claim
 from proofs_tests.readings import current_family
-from proofs_tests.registry import claim
 from proofs_tests.strategies import modal_trees, models
 from trees import ModalDataset, ModalTree
 from trees.construction.separation import separating_tree

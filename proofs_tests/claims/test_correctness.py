@@ -5,8 +5,8 @@ from hypothesis import given
 from logic import BOTTOM, Formula, Iff, KripkeModel, holds
 from logic.formula import disjunction
 from proofs_tests.checks import nontrivial, prove
-from proofs_tests.registry import claim
-from proofs_tests.statements import arrivals
+from proofs_tests.claims.registry import claim
+from proofs_tests.claims.statements import arrivals
 from proofs_tests.strategies import modal_trees, models
 from trees import ModalTree
 

@@ -8,7 +8,7 @@ from hypothesis import given
 
 from logic import TOP, And, Box, Diamond, Formula, Implies, KripkeModel, checker
 from proofs_tests.checks import Refuted, nontrivial, observe
-from proofs_tests.registry import claim
+from proofs_tests.claims.registry import claim
 from proofs_tests.strategies import modal_trees, models
 from trees import Family, ModalTree
 from trees.tree import skeleton_of

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 
 from proofs_tests.checks import exhibit, nontrivial, observe
-from proofs_tests.registry import claim
+from proofs_tests.claims.registry import claim
 from proofs_tests.strategies.thresholds import Case, subsets
 from trees.representativeness import certify, feature_importances, rank_distance
 

@@ -5,15 +5,15 @@ model of every instance as the learner predicts.
 from hypothesis import given
 
 from proofs_tests.checks import exhibit, nontrivial, observe
-from proofs_tests.registry import claim
-from proofs_tests.strategies.learned import Problem, problems
+from proofs_tests.claims.registry import claim
+from proofs_tests.strategies.learned import LearningProblem, problems
 from trees import InvalidTreeError
 from trees.tree import skeleton_of
 
 
 @claim(source="ours", nontrivial="the tree has a back-edge, and instances get different classes")
 @given(problems())
-def test_learned_trees(problem: Problem) -> None:
+def test_learned_trees(problem: LearningProblem) -> None:
     learned, instances = problem
     try:
         tree = learned.to_modal_tree()

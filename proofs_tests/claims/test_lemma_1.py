@@ -4,8 +4,8 @@ from hypothesis import given
 
 from logic import Formula, Iff, KripkeModel
 from proofs_tests.checks import nontrivial, prove
-from proofs_tests.registry import claim
-from proofs_tests.statements import paths_to_splits
+from proofs_tests.claims.registry import claim
+from proofs_tests.claims.statements import paths_to_splits
 from proofs_tests.strategies import modal_trees, models
 from trees import ModalTree
 

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from logic import And, Formula, Iff, Implies, KripkeModel, Or, parse
 from proofs_tests.checks import LeftOpen, by_construction, exhibit, nontrivial, prove
+from proofs_tests.claims.registry import claim
+from proofs_tests.claims.statements import is_substantial
+from proofs_tests.claims.witnesses import search_for_witness
 from proofs_tests.readings import current_family
-from proofs_tests.registry import claim
-from proofs_tests.statements import is_substantial
 from proofs_tests.strategies import formulas, models
-from proofs_tests.witnesses import search_for_witness
 from trees import ModalTree
 from trees.construction import witness_tree
 

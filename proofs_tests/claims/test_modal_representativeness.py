@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proofs_tests.checks import exhibit, nontrivial, observe
-from proofs_tests.registry import claim
-from proofs_tests.strategies.learned import Problem, problems
+from proofs_tests.claims.registry import claim
+from proofs_tests.strategies.learned import LearningProblem, problems
 from trees.representativeness import certify
 
 
@@ -19,7 +19,7 @@ from trees.representativeness import certify
     st.sampled_from(["subset", "full"]),
     st.integers(0, 2**32),
 )
-def test_modal_representativeness(problem: Problem, margin: str, seed: int) -> None:
+def test_modal_representativeness(problem: LearningProblem, margin: str, seed: int) -> None:
     learned, instances = problem
     random = np.random.default_rng(seed)
     S = np.array(instances[-3:]) + random.uniform(-0.05, 0.05, np.shape(instances[-3:]))

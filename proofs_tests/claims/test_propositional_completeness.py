@@ -9,17 +9,20 @@ from sympy.logic.inference import satisfiable
 from logic import Formula, Iff, KripkeModel
 from logic.formats.sympy_logic import to_sympy
 from proofs_tests.checks import by_construction, exhibit, nontrivial, prove
+from proofs_tests.claims.registry import claim
 from proofs_tests.readings import current_family
-from proofs_tests.registry import claim
 from proofs_tests.strategies import formulas, models
 from trees import PROPOSITIONAL
 from trees.construction import propositional_tree
 
-LETTERS = "p q r s"
+FOUR_LETTERS = "p q r s"
 
 
 @claim(source="Theorem 3", nontrivial="the formula's truth depends on two or more letters")
-@given(formulas(letters=LETTERS, relations=(), min_size=5), models(letters=LETTERS, relations=()))
+@given(
+    formulas(letters=FOUR_LETTERS, relations=(), min_size=5),
+    models(letters=FOUR_LETTERS, relations=()),
+)
 def test_propositional_completeness(formula: Formula, model: KripkeModel) -> None:
     # Propositional trees, with the formulas of the family under test.
     family = replace(

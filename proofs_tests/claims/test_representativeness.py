@@ -5,8 +5,8 @@ on the full set.
 from hypothesis import given
 
 from proofs_tests.checks import exhibit, nontrivial, observe
+from proofs_tests.claims.registry import claim
 from proofs_tests.readings import current_reading
-from proofs_tests.registry import claim
 from proofs_tests.strategies.thresholds import Case, subsets
 from trees.representativeness import Certificate, certify
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from logic import And, Box, Diamond, Formula, Iff, Implies, KripkeModel, Not, Or, holds, parse
 from logic.errors import TooLargeError
 from proofs_tests.checks import LeftOpen, by_construction, exhibit, nontrivial, observe, prove
+from proofs_tests.claims.registry import claim
 from proofs_tests.readings import current_family
-from proofs_tests.registry import claim
 from proofs_tests.strategies import formulas, models
 from trees import ModalTree
 from trees.construction import exact_tree

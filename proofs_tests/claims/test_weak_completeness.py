@@ -6,9 +6,9 @@ from hypothesis import given
 
 from logic import Formula, KripkeModel, is_satisfiable
 from proofs_tests.checks import TIMEOUT, by_construction, exhibit, nontrivial, observe, prove
+from proofs_tests.claims.registry import claim
+from proofs_tests.claims.statements import is_substantial
 from proofs_tests.readings import current_family
-from proofs_tests.registry import claim
-from proofs_tests.statements import is_substantial
 from proofs_tests.strategies import formulas, models
 from trees.construction import witness_tree
 

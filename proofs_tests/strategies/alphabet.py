@@ -8,20 +8,20 @@ from logic import And, Atom, Box, Diamond, Formula, Iff, Implies, Or, atoms
 from logic.errors import WrongTypeError, brief
 from logic.formula import Relation, check_name
 
-Letters: TypeAlias = str | Iterable[str | Atom]
-Relations: TypeAlias = str | Iterable[Relation]
+LetterNames: TypeAlias = str | Iterable[str | Atom]
+RelationNames: TypeAlias = str | Iterable[Relation]
 
 LETTERS = ("p", "q", "r")
 RELATIONS = (None, "R")
 
 
-def as_atoms(letters: Letters) -> tuple[Atom, ...]:
+def as_atoms(letters: LetterNames) -> tuple[Atom, ...]:
     """Letters from a list, or from a text such as ``"p q"``."""
     listed = atoms(letters) if isinstance(letters, str) else _listed(letters, "letters")
     return tuple(dict.fromkeys(p if isinstance(p, Atom) else Atom(p) for p in listed))
 
 
-def as_relations(relations: Relations) -> tuple[Relation, ...]:
+def as_relations(relations: RelationNames) -> tuple[Relation, ...]:
     """Relations from a list, in which ``None`` is the unnamed one, or from a text."""
     listed = words(relations, "relations")
     return tuple(dict.fromkeys(r if r is None else check_name(r, "a relation") for r in listed))
@@ -35,7 +35,7 @@ def other_decisions(letters: Sequence[Atom], relations: Sequence[Relation]) -> l
     return [*(m(f, r) for f in under for r in relations[:1] for m in (Diamond, Box)), *joined]
 
 
-def words(value: Relations, what: str) -> list[Relation]:
+def words(value: RelationNames, what: str) -> list[Relation]:
     """The items of a list, or the words of a text."""
     return _listed(value.replace(",", " ").split() if isinstance(value, str) else value, what)
 

@@ -20,8 +20,8 @@ from proofs_tests.readings import current_family
 from proofs_tests.strategies.alphabet import (
     LETTERS,
     RELATIONS,
-    Letters,
-    Relations,
+    LetterNames,
+    RelationNames,
     as_atoms,
     as_relations,
     other_decisions,
@@ -35,7 +35,7 @@ from trees.skeleton import Skeleton
 from trees.tree import from_skeleton
 
 
-class _Step(NamedTuple):
+class _Growth(NamedTuple):
     leaf: int
     """Counted from the newest leaf."""
     decision: Formula
@@ -50,8 +50,8 @@ class _Step(NamedTuple):
 def modal_trees(
     *,
     family: Family | None = None,
-    letters: Letters = LETTERS,
-    relations: Relations = RELATIONS,
+    letters: LetterNames = LETTERS,
+    relations: RelationNames = RELATIONS,
     classes: Iterable[Label] = ("a", "b", "c"),
     min_splits: int = 0,
     max_splits: int = 12,
@@ -66,7 +66,7 @@ def modal_trees(
     given = None if family is None else check_family(family)
 
     @cache
-    def steps(family: Family) -> st.SearchStrategy[list[_Step]]:
+    def steps(family: Family) -> st.SearchStrategy[list[_Growth]]:
         allowed = [f for f in _decisions(names, kinds) if family.decisions(f)]
         if not allowed:
             raise InputError(f"{family!r} has no decision over these letters and relations")
@@ -74,7 +74,7 @@ def modal_trees(
         shifts = [*range(1, len(labels)), *range(1, len(labels)), 0]
         siblings = [*[None] * len(allowed), *allowed] if free else [None]
         step = st.builds(
-            lambda leaf, decision, back, right: _Step(leaf, decision, back, right[1], right[0]),
+            lambda leaf, decision, back, right: _Growth(leaf, decision, back, right[1], right[0]),
             # Mostly a child of the last split: back-edges nest only on long branches.
             st.sampled_from([0, 1, 0, 1, 0, 1, 0, 1, 2, 3, *range(4, most)[:: max(1, most // 6)]]),
             st.sampled_from(allowed),
@@ -109,7 +109,7 @@ def _decisions(letters: Sequence[Atom], relations: Sequence[Relation]) -> list[F
 
 
 def _grow(
-    tree: Skeleton, leaves: list[int], step: _Step, labels: list[Label], family: Family
+    tree: Skeleton, leaves: list[int], step: _Growth, labels: list[Label], family: Family
 ) -> tuple[Skeleton, list[int]]:
     """Split the step's leaf, or else the next one that can be. Also gives the new leaves."""
     for leaf in _rotated(leaves, step.leaf):

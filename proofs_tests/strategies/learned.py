@@ -28,7 +28,7 @@ _RELATIONS[2] = (
 )
 
 
-class Problem(NamedTuple):
+class LearningProblem(NamedTuple):
     """A fitted tree, and instances of which it has seen only some."""
 
     learned: ModalTreeClassifier
@@ -36,7 +36,9 @@ class Problem(NamedTuple):
 
 
 @st.composite
-def problems(draw: st.DrawFn, *, one_shape: bool = False, max_depth: int | None = None) -> Problem:
+def problems(
+    draw: st.DrawFn, *, one_shape: bool = False, max_depth: int | None = None
+) -> LearningProblem:
     """Trees fitted to noise, which makes them deep, under options of every kind."""
     axes, count = draw(st.sampled_from([1, 1, 2])), draw(st.sampled_from([4, 6]))
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
@@ -53,4 +55,4 @@ def problems(draw: st.DrawFn, *, one_shape: bool = False, max_depth: int | None 
         "resolution": 3 if random.random() < 0.2 else None,
     }
     tree = ModalTreeClassifier(**options, min_samples_leaf=1, smoothing=0)
-    return Problem(tree.fit(instances[:count], np.arange(count) % 4), instances)
+    return LearningProblem(tree.fit(instances[:count], np.arange(count) % 4), instances)

@@ -14,8 +14,8 @@ from logic.model import generated_names
 from proofs_tests.strategies.alphabet import (
     LETTERS,
     RELATIONS,
-    Letters,
-    Relations,
+    LetterNames,
+    RelationNames,
     as_atoms,
     as_relations,
     words,
@@ -28,8 +28,8 @@ FRAMES = ("reflexive", "symmetric", "transitive", "serial")
 
 def formulas(
     *,
-    letters: Letters = LETTERS,
-    relations: Relations = RELATIONS,
+    letters: LetterNames = LETTERS,
+    relations: RelationNames = RELATIONS,
     min_size: int = 1,
     max_size: int = 12,
 ) -> st.SearchStrategy[Formula]:
@@ -60,10 +60,10 @@ def formulas(
 
 def models(
     *,
-    letters: Letters = LETTERS,
-    relations: Relations = RELATIONS,
+    letters: LetterNames = LETTERS,
+    relations: RelationNames = RELATIONS,
     max_worlds: int = 5,
-    frame: Relations = (),
+    frame: RelationNames = (),
 ) -> st.SearchStrategy[KripkeModel]:
     """Models on the worlds ``w0``, ``w1`` and so on, with dead ends and loops.
 

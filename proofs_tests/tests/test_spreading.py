@@ -13,7 +13,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proofs_tests import checks, spreading, verify
+from proofs_tests import checks, verify
+from proofs_tests.running import spreading
 from proofs_tests.tests.helpers import outcome
 
 RUNS = [

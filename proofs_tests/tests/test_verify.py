@@ -5,13 +5,14 @@ import sys
 from dataclasses import replace
 from html.parser import HTMLParser
 
+import hypothesis
 import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from logic import LogicError, parse
 from proofs_tests import Reading, nontrivial, prove, verify
-from proofs_tests.registry import as_claim, claim_ids
+from proofs_tests.claims.registry import as_claim, claim_ids
 from proofs_tests.strategies import formulas, subsets
 from proofs_tests.tests.helpers import drawn, outcome
 from trees import MODAL, Leaf, ModalTree, Split, save_tree
@@ -152,6 +153,8 @@ def test_a_claim_makes_no_temporary_folder_that_a_kill_would_leave(monkeypatch, 
 def test_the_printed_seed_repeats_the_run(mdt):
     arguments = "verify", "lemma-1", "--examples", 30, "--json"
     first = json.loads(mdt(*arguments)[1])
+    assert first["versions"]["hypothesis"] == hypothesis.__version__
+    assert first["versions"]["modal-trees"]
     assert outcome(json.loads(mdt(*arguments, "--seed", first["seed"])[1])) == outcome(first)
     assert outcome(json.loads(mdt(*arguments)[1]))["claims"] != outcome(first)["claims"]
 

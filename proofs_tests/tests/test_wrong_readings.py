@@ -7,8 +7,8 @@ import pytest
 from logic import KripkeModel, equivalent, holds, parse, simplify
 from proofs_tests import verify
 from proofs_tests.checks import LeftOpen, Refuted
+from proofs_tests.claims.witnesses import search_for_witness
 from proofs_tests.readings import READINGS
-from proofs_tests.witnesses import search_for_witness
 from trees import MODAL, PROPOSITIONAL, ModalTree, paths
 from trees.construction import all_trees
 from trees.decisions import is_existential

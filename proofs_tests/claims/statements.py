@@ -10,7 +10,7 @@ from trees.decisions import is_decision
 from trees.tree import skeleton_of
 
 # The paths between all nodes and their ancestors are cubic in a tree's height.
-MAX_PATH_EDGES = 10_000_000
+MAX_EDGES_FROM_ANCESTORS = 10_000_000
 
 
 def is_substantial(f: Formula) -> bool:
@@ -22,7 +22,7 @@ def paths_to_splits(tree: ModalTree) -> Iterator[tuple[str, str]]:
     """Each ``(start, node)`` where the node is no leaf, and ``start`` is it or an ancestor."""
     skeleton = skeleton_of(tree)
     edges = sum((skeleton.depth[node] + 1) ** 2 for node in skeleton.splits)
-    check_limit(edges, MAX_PATH_EDGES, "edges in the paths from all ancestors")
+    check_limit(edges, MAX_EDGES_FROM_ANCESTORS, "edges in the paths from all ancestors")
     for node in skeleton.splits:
         for start in skeleton.branch(node):
             yield tree.nodes[start], tree.nodes[node]

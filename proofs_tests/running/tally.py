@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import linecache
 import traceback
 from collections import Counter
@@ -15,6 +14,7 @@ from hypothesis.errors import HypothesisException
 from logic import Formula, KripkeModel, LogicError, Undecided
 from logic.errors import brief
 from proofs_tests.checks import Invalid, LeftOpen, Notes, Refuted, taking_notes
+from proofs_tests.reporting.results import as_json
 from trees import ModalTree
 
 
@@ -135,23 +135,3 @@ def _counterexample(
         name: part if isinstance(part, ModalTree | KripkeModel | Formula) else as_json(part)
         for name, part in kept.items()
     }
-
-
-def as_json(value: Any) -> Any:
-    """Any part of a counterexample as plain data, in the project's formats where there is one."""
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, Formula):
-        return str(value)
-    for method in ("to_dict", "tolist", "_asdict"):
-        if hasattr(value, method):
-            return as_json(getattr(value, method)())
-    if dataclasses.is_dataclass(value):
-        value = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
-    if isinstance(value, Mapping):
-        return {str(key): as_json(item) for key, item in value.items()}
-    if isinstance(value, set | frozenset):
-        return sorted(map(as_json, value), key=str)
-    if isinstance(value, list | tuple):
-        return [as_json(item) for item in value]
-    return repr(value)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import cloudpickle
 
 from proofs_tests.readings import Reading, under
-from proofs_tests.tally import Tally, describe
+from proofs_tests.running.tally import Tally, describe
 
 # A shard changes settings that belong to the whole process, and Dask runs shards in threads.
 _one_at_a_time = threading.RLock()

@@ -3,10 +3,10 @@
 from logic import Undecided, is_satisfiable
 from logic.formula import Modality, conjunction, subformulas
 from proofs_tests.checks import TIMEOUT
-from proofs_tests.registry import Claim
-from proofs_tests.statements import arrivals
+from proofs_tests.claims.registry import Claim
+from proofs_tests.claims.statements import arrivals
+from proofs_tests.running.tally import Tally, describe
 from proofs_tests.strategies.logical import assorted_worlds
-from proofs_tests.tally import Tally, describe
 from trees import ModalTree
 from trees.tree import skeleton_of
 

@@ -52,19 +52,17 @@ class Claim:
 
 def claim(
     *, source: str, nontrivial: str, each_tree: bool = False
-) -> Callable[[Callable[..., None]], Callable[[], None]]:
+) -> Callable[[Callable[..., None]], Claim]:
     """Declare the claim of a file in ``claims/``, whose docstring states it. Goes above ``@given``.
 
     ``source`` is the place in a paper, or ``"ours"``. ``nontrivial`` ends the sentence "An example
     is non-trivial when". With ``each_tree``, the body takes ``(tree, model)`` and settles the claim
     for that tree, so that ``--tree`` can use it.
-
-    The result is a test for pytest, which runs the claim just as ``mdt verify --seed 0`` does.
     """
 
-    def declare(given: Callable[..., None]) -> Callable[[], None]:
+    def declare(given: Callable[..., None]) -> Claim:
         module = sys.modules[given.__module__]
-        declared = replace(
+        return replace(
             _from_given(given),
             id=_id_of(module.__name__.rpartition(".")[2]),
             statement=_one_line(module),
@@ -72,19 +70,6 @@ def claim(
             nontrivial=nontrivial,
             each_tree=each_tree,
         )
-
-        def test() -> None:
-            from proofs_tests.verification import verify
-
-            verification = verify(declared, seed=0)
-            if verification.stopped:
-                raise KeyboardInterrupt
-            if verification.status != "confirmed":
-                raise AssertionError(str(verification))
-
-        test.__name__, test.__module__ = given.__name__, given.__module__
-        vars(test)["claim"] = declared
-        return test
 
     return declare
 
@@ -100,7 +85,6 @@ def as_claim(value: object) -> Claim:
     """The claim that a name, ``module:object`` or a function under ``@given`` stands for."""
     if isinstance(value, str):
         value = load_object(value) if ":" in value else _declared_in_file(value)
-    value = getattr(value, "claim", value)
     return value if isinstance(value, Claim) else _from_given(value)
 
 
@@ -109,8 +93,7 @@ def _declared_in_file(name: str) -> Claim:
         hint = suggestion(name, known) or "."
         raise InputError(f"there is no claim {brief(name)}{hint} The claims: {', '.join(known)}")
     module = importlib.import_module(f"{claims.__name__}.test_{name.replace('-', '_')}")
-    found = [getattr(value, "claim", None) for value in vars(module).values()]
-    own = [each for each in found if isinstance(each, Claim) and each.id == name]
+    own = [each for each in vars(module).values() if isinstance(each, Claim) and each.id == name]
     if len(own) != 1:
         raise InputError(f"{module.__name__} must declare one claim, not {len(own)}")
     return own[0]

@@ -1,22 +1,17 @@
 """A verification as text for a terminal."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from textwrap import indent
-from typing import TYPE_CHECKING
 
 from logic import Formula, KripkeModel
 from logic.drawing import draw_model
+from proofs_tests.reporting.results import Findings
 from trees import ModalTree
 from trees.drawing import draw_tree
 
-if TYPE_CHECKING:
-    from proofs_tests.results import Verification
 
-
-def lines(verification: Verification) -> Iterator[str]:
+def lines(verification: Findings) -> Iterator[str]:
     """One line for each claim, then the counterexamples and doubts, then the seed."""
     claims = verification.claims
     names = [claim.id + (" (ours)" if claim.source == "ours" else "") for claim in claims]

@@ -17,8 +17,8 @@ from typing import Any, TypeAlias
 from logic import Undecided
 from logic.errors import InputError, brief, import_extra
 from proofs_tests.readings import Reading
-from proofs_tests.shards import Shard, pack, run, run_packed, unpack
-from proofs_tests.tally import Tally, describe
+from proofs_tests.running.shards import Shard, pack, run, run_packed, unpack
+from proofs_tests.running.tally import Tally, describe
 
 Tallies: TypeAlias = Generator[tuple[Shard, Tally], None, None]
 

@@ -15,11 +15,11 @@ from itertools import product
 
 from logic import BOTTOM, TOP, Atom, Box, Diamond, Formula, Iff, is_valid
 from proofs_tests.checks import TIMEOUT
+from proofs_tests.claims.registry import Claim
 from proofs_tests.readings import current_family
-from proofs_tests.registry import Claim
-from proofs_tests.spines import Spine, back_patterns
+from proofs_tests.running.tally import Tally
 from proofs_tests.strategies.growing import is_legal
-from proofs_tests.tally import Tally
+from proofs_tests.strategies.spines import Spine, back_patterns
 from trees import MODAL, PROPOSITIONAL, Family, paths
 from trees.decisions import negation
 from trees.tree import from_skeleton

@@ -1,8 +1,8 @@
 """The search for a witness of Lemma 2 among a family's small trees.
 
-A leaf's path formula depends on its branch alone, so going through the paths of up to ``HEIGHT``
-edges covers every tree of that height. They are sorted once, by where their formulas hold in one
-random model, and the prover sees only those that agree with the wanted formula there.
+A leaf's path formula depends on its branch alone, so going through the paths up to a length covers
+every tree of that height. They are sorted once, by where their formulas hold in one random model,
+and the prover sees only those that agree with the wanted formula there.
 """
 
 from collections.abc import Iterator
@@ -14,16 +14,16 @@ from logic.checker import label
 from logic.formula import Modality, operands
 from logic.model import flat_of
 from proofs_tests.checks import TIMEOUT, LeftOpen, Refuted
-from proofs_tests.spines import Spine, back_patterns
 from proofs_tests.strategies.alphabet import other_decisions
 from proofs_tests.strategies.growing import is_legal
 from proofs_tests.strategies.logical import assorted_worlds
+from proofs_tests.strategies.spines import Spine, back_patterns
 from trees import Family, ModalTree
 from trees.conditions import back_edges_point_to_ancestors, false_edges_point_back
 from trees.decisions import must_point_above
 from trees.tree import from_skeleton
 
-HEIGHT = 4
+SEARCHED_HEIGHT = 4
 
 _P, _Q = Atom("p"), Atom("q")
 _DECISIONS = (_P, ~_P, _Q, ~_Q, Diamond(TOP), Box(BOTTOM), TOP, BOTTOM)
@@ -48,9 +48,9 @@ def search_for_witness(f: Formula, family: Family) -> ModalTree:
     if not lacking or any(map(family.decisions, other_decisions([_P, _Q], [None]))):
         raise LeftOpen(f"{failed}, and a search found no other")
     raise Refuted(
-        f"no tree of height up to {HEIGHT} over p, q and one relation, and so none with up to "
-        f"{HEIGHT} splits, has a leaf whose path formula is equivalent to {lacking[0]}; "
-        f"larger trees were not searched",
+        f"no tree of height up to {SEARCHED_HEIGHT} over p, q and one relation, and so none with "
+        f"up to {SEARCHED_HEIGHT} splits, has a leaf whose path formula is equivalent to "
+        f"{lacking[0]}; larger trees were not searched",
         model=None,
     )
 
@@ -61,19 +61,19 @@ def _within_reach(f: Formula) -> bool:
     for g in subformulas(f):
         edges[g] = sum(map(edges.__getitem__, operands(g))) + isinstance(g, Modality) or 1
     unnamed = all(g.relation is None for g in edges if isinstance(g, Modality))
-    return unnamed and f.letters <= {"p", "q"} and edges[f] <= HEIGHT
+    return unnamed and f.letters <= {"p", "q"} and edges[f] <= SEARCHED_HEIGHT
 
 
 def _paths_for(f: Formula, family: Family) -> Iterator[Spine]:
     """The paths whose formulas are equivalent to ``f``, shortest first."""
     key = label(_WORLDS, f).tobytes()
-    for height in range(1, HEIGHT + 1):
+    for height in range(1, SEARCHED_HEIGHT + 1):
         for formula, spines in _sorted_paths(height, family).get(key, {}).items():
             if equivalent(formula, f, timeout=TIMEOUT):
                 yield from spines
 
 
-@lru_cache(maxsize=HEIGHT)
+@lru_cache(maxsize=SEARCHED_HEIGHT)
 def _sorted_paths(height: int, family: Family) -> dict[bytes, dict[Formula, list[Spine]]]:
     by_formula: dict[Formula, list[Spine]] = {}
     for spine in _paths(height, family):

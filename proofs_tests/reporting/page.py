@@ -1,24 +1,18 @@
 """A verification as one HTML page, which needs no script and no other file."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Mapping
 from html import escape
-from importlib.metadata import version
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from logic import KripkeModel
 from logic.drawing import draw_model
 from logic.errors import printable
-from proofs_tests.tally import as_json
-from proofs_tests.text import part_text
+from proofs_tests.reporting.results import ClaimResult, Findings, as_json
+from proofs_tests.reporting.text import part_text
 from trees import ModalTree
 from trees.drawing import draw_tree
-
-if TYPE_CHECKING:
-    from proofs_tests.results import ClaimResult, Verification
 
 _EVIDENCE = {
     "sampled": "Each random example was checked by computing with it.",
@@ -27,9 +21,9 @@ _EVIDENCE = {
 }
 
 
-def page(verification: Verification) -> str:
+def document(verification: Findings) -> str:
     """The report."""
-    style = files(__package__).joinpath("report.css").read_text("utf-8")
+    style = files(__package__).joinpath("page.css").read_text("utf-8")
     return "\n".join(
         [
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
@@ -43,12 +37,13 @@ def page(verification: Verification) -> str:
     )
 
 
-def _summary(verification: Verification) -> Iterator[str]:
+def _summary(verification: Findings) -> Iterator[str]:
+    versions = ", ".join(map(" ".join, (verification.versions or {}).items()))
     yield f"<h1>Verification {_badge(verification.status)}</h1>"
     yield (
         f"<p>Reading <code>{_text(verification.reading)}</code>, seed "
         f"<code>{verification.seed}</code>. The seed repeats the run with the same options and "
-        f"versions: modal-trees {version('modal-trees')}, Hypothesis {version('hypothesis')}.</p>"
+        f"versions{_text(f': {versions}') if versions else ''}.</p>"
     )
     if verification.stopped is not None:
         yield f'<p class="reason">It ended early: {_text(verification.stopped)}.</p>'

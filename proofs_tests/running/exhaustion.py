@@ -8,12 +8,12 @@ from itertools import chain, islice
 from logic import Atom, atoms
 from logic.errors import counted, whole_number
 from logic.limits import check_limit
+from proofs_tests.claims.registry import Claim
 from proofs_tests.readings import current_family
-from proofs_tests.registry import Claim
-from proofs_tests.shapes import has_the_papers_rules, patterns, prove_shapes
-from proofs_tests.shards import Shard
-from proofs_tests.strategies.alphabet import Letters, as_atoms, other_decisions
-from proofs_tests.tally import Tally
+from proofs_tests.running.shapes import has_the_papers_rules, patterns, prove_shapes
+from proofs_tests.running.shards import Shard
+from proofs_tests.running.tally import Tally
+from proofs_tests.strategies.alphabet import LetterNames, as_atoms, other_decisions
 from trees import MODAL, PROPOSITIONAL, Family
 from trees.conditions import siblings_negate_each_other
 from trees.construction import all_trees
@@ -23,8 +23,8 @@ from trees.tree import from_skeleton, skeleton_of
 CLAIMS = ("lemma-1", "correctness")
 TREES_PER_SHARD = 500
 # Each level multiplies the work by ten or more, so even a cluster stops short of these.
-MAX_SPLITS = 8
-MAX_HEIGHT = 12
+MAX_EXHAUSTED_SPLITS = 8
+MAX_SHAPE_HEIGHT = 12
 
 
 @dataclass(frozen=True)
@@ -98,15 +98,19 @@ class Exhaustion:
 
 
 def bounded(
-    claim: Claim, family: Family, splits: int | None, letters: Letters | None, height: int | None
+    claim: Claim,
+    family: Family,
+    splits: int | None,
+    letters: LetterNames | None,
+    height: int | None,
 ) -> Exhaustion:
     """The bounds that were asked for, or else ones that take a few minutes."""
     usual_height = 8 if has_the_papers_rules(family) else 6
     usual_splits = 3 if _labels_matter(claim, family) else 4
     splits = usual_splits if splits is None else whole_number(splits, "splits", 0)
     height = usual_height if height is None else whole_number(height, "height", 0)
-    check_limit(splits, MAX_SPLITS, "splits in an exhaustive run")
-    check_limit(height, MAX_HEIGHT, "levels in an exhaustive run")
+    check_limit(splits, MAX_EXHAUSTED_SPLITS, "splits in an exhaustive run")
+    check_limit(height, MAX_SHAPE_HEIGHT, "levels in an exhaustive run")
     letters = as_atoms("p q" if letters is None else letters)
     return Exhaustion(claim, family, splits, letters, height)
 

@@ -20,10 +20,10 @@ from hypothesis.internal.conjecture import providers
 from hypothesis.internal.conjecture.engine import ConjectureRunner
 from hypothesis.internal.constants_ast import Constants
 
-from proofs_tests.features import observe_argument
-from proofs_tests.registry import Claim
-from proofs_tests.shards import Shard
-from proofs_tests.tally import Tally, describe
+from proofs_tests.claims.registry import Claim
+from proofs_tests.running.features import observe_argument
+from proofs_tests.running.shards import Shard
+from proofs_tests.running.tally import Tally, describe
 
 SHARD_SIZE = 100
 

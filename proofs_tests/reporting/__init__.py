@@ -1,0 +1,1 @@
+"""Results as values, as JSON, as text and as a page."""

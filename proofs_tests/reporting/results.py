@@ -1,0 +1,117 @@
+"""The outcome of a verification, as a value and as JSON."""
+
+from __future__ import annotations
+
+import dataclasses
+import platform
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any, Literal, TypeAlias
+
+from logic import Formula
+from logic.errors import InputError, brief, suggestion
+
+Verdict: TypeAlias = Literal["confirmed", "refuted", "undecided"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaimResult:
+    """The verdict on one claim, and the evidence for it. It is true when that is ``confirmed``."""
+
+    id: str
+    status: Verdict
+    examples: int
+    nontrivial: int
+    seconds: float
+    """The time of its shards, added up."""
+    counterexample: Mapping[str, Any] | None
+    """A ``tree``, ``model`` or ``formula`` is the object itself. Other parts are plain data."""
+    reason: str | None
+    """Why the claim is refuted or undecided."""
+    evidence: str
+    """``sampled``, ``proved per example`` or ``exhaustive``."""
+    covered: tuple[str, ...]
+    """What an exhaustive run went through, in words."""
+    observed: Mapping[str, Mapping[str, int]]
+    """What the examples looked like: for each feature, how often it had each value."""
+    source: str
+    statement: str
+    nontrivial_when: str
+
+    def __bool__(self) -> bool:
+        return self.status == "confirmed"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The claim's entry in the output of ``mdt verify --json``."""
+        return _fields(self)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Findings:
+    """The verdicts of one run, apart from how they are shown."""
+
+    seed: int
+    reading: str
+    claims: tuple[ClaimResult, ...]
+    stopped: str | None = None
+    """Why the run ended early, if it did."""
+    unreachable_leaves: tuple[str, ...] | None = None
+    """For a run on one tree: the leaves that no model reaches."""
+    versions: Mapping[str, str] | None = None
+    """Of the software that made the run. A seed repeats it with the same ones."""
+
+    @property
+    def status(self) -> Verdict:
+        """The worst verdict, where refuted is worse than undecided."""
+        verdicts = {claim.status for claim in self.claims}
+        if "refuted" in verdicts:
+            return "refuted"
+        return "undecided" if self.stopped or "undecided" in verdicts else "confirmed"
+
+    def __bool__(self) -> bool:
+        return self.status == "confirmed"
+
+    def __getitem__(self, name: str) -> ClaimResult:
+        for claim in self.claims:
+            if claim.id == name:
+                return claim
+        hint = suggestion(name, (claim.id for claim in self.claims))
+        raise InputError(f"this run has no claim {brief(name)}{hint}")
+
+    def __iter__(self) -> Iterator[ClaimResult]:
+        return iter(self.claims)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The output of ``mdt verify --json``."""
+        return {"status": self.status, **_fields(self)}
+
+
+def installed_versions() -> dict[str, str]:
+    """The versions on which examples and verdicts may depend."""
+    packages = "modal-trees", "hypothesis", "python-sat", "numpy", "scipy", "sympy"
+    return {**{name: version(name) for name in packages}, "python": platform.python_version()}
+
+
+def _fields(result: ClaimResult | Findings) -> dict[str, Any]:
+    return {each.name: as_json(getattr(result, each.name)) for each in dataclasses.fields(result)}
+
+
+def as_json(value: Any) -> Any:
+    """Any part of a counterexample as plain data, in the project's formats where there is one."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Formula):
+        return str(value)
+    for method in ("to_dict", "tolist", "_asdict"):
+        if hasattr(value, method):
+            return as_json(getattr(value, method)())
+    if dataclasses.is_dataclass(value):
+        value = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(as_json, value), key=str)
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    return repr(value)
