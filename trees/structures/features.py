@@ -7,7 +7,7 @@ last bit whether its instance comes alone or in a batch.
 import re
 from collections.abc import Callable, Iterable
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,16 +19,62 @@ Values: TypeAlias = NDArray[np.float64]
 Feature: TypeAlias = str | Callable[[Values], Any]
 
 BUILT_IN = ("min", "max", "mean", "range", "change", "value")
+DERIVATIVES = ("slope", "curvature")
 _QUANTILE = re.compile(r"q([1-9][0-9]?)")
+_DERIVED = re.compile(r"(min|max|mean)_(slope|curvature)(?:_([1-9][0-9]{0,8}))?")
+
+
+class Derivative(NamedTuple):
+    """At each sample of a series, the slope (order 1) or the curvature (order 2).
+
+    It is that derivative of the line or parabola that best fits the ``window`` samples around
+    (Savitzky and Golay, 1964). A window has its odd sample on the right, moves inwards at the ends,
+    and shrinks to a shorter series. The least windows, 2 and 3, give plain differences.
+
+    >>> Derivative(1, 2).of(np.array([0.0, 1, 4, 9])), Derivative(2, 3).of(np.array([0.0, 1, 4, 9]))
+    (array([1., 3., 5., 5.]), array([2., 2., 2., 2.]))
+    """
+
+    order: int
+    window: int
+
+    def of(self, data: Values) -> Values:
+        """Along the last axis. It is linear, and 0 on a series that is too short to have one."""
+        from scipy.ndimage import correlate1d
+
+        length = data.shape[-1]
+        if (window := min(self.window, length)) <= self.order:
+            return np.zeros_like(data)
+        # As a weighted mean of differences, it is exactly 0 where the series is constant.
+        differences, k = np.diff(data, self.order), np.arange(1.0, window - self.order + 1)
+        if len(k) > 1:
+            weights = np.prod([(k + i) * (k[::-1] + i) for i in range(self.order)], axis=0)
+            differences = correlate1d(differences, weights / weights.sum())
+        starts = np.clip(np.arange(length) - (window - 1) // 2, 0, length - window)
+        return differences.take(starts + len(k) // 2, axis=-1)
+
+    def __str__(self) -> str:
+        return DERIVATIVES[self.order - 1] + f"_{self.window}" * (self.window > self.order + 1)
+
+
+def derived(feature: Feature) -> tuple[Feature, Derivative | None]:
+    """``max_slope_9`` is ``max`` of a derivative. Most features are of the values themselves."""
+    if not isinstance(feature, str) or (match := _DERIVED.fullmatch(feature)) is None:
+        return feature, None
+    order = DERIVATIVES.index(match[2]) + 1
+    if (window := int(match[3] or order + 1)) <= order:
+        raise InputError(f"{brief(feature)}: a {match[2]} needs at least {order + 1} samples")
+    return match[1], Derivative(order, window)
 
 
 def feature_name(feature: Feature) -> str:
     """What a letter calls a feature. A function goes by its own name."""
     if isinstance(feature, str):
-        if feature not in BUILT_IN and not _QUANTILE.fullmatch(feature):
-            hint = suggestion(feature, BUILT_IN) or (
-                f"; the features are {', '.join(BUILT_IN)}, q1 to q99, "
-                f"and the functions that you pass in features="
+        if derived(feature)[0] not in BUILT_IN and not _QUANTILE.fullmatch(feature):
+            known = (*BUILT_IN, *(f"{f}_{d}" for d in DERIVATIVES for f in BUILT_IN[:3]))
+            hint = suggestion(feature, known) or (
+                f"; the features are {', '.join(BUILT_IN)}, q1 to q99, such as max_slope or "
+                f"min_curvature_9, and the functions that you pass in features="
             )
             raise InputError(f"there is no feature {brief(feature)}{hint}")
         return feature
@@ -55,9 +101,14 @@ def feature_values(feature: Feature, data: Values, grid: Grid, out: Values | Non
     """
     out = np.empty((len(data), grid.size)) if out is None else out
     with np.errstate(over="ignore", invalid="ignore"):
+        feature, derivative = derived(feature)
+        if derivative is not None:
+            if len(grid.shape) > 1:
+                raise InputError(f"only a series has a {DERIVATIVES[derivative.order - 1]}")
+            data = derivative.of(data)
         match feature:
-            case "value" if grid.shape != (1,):
-                raise InputError("only a row has one value: use min, max or mean")
+            case "value" if grid.shape != (1,) and np.ptp(data.reshape(len(data), -1), 1).any():
+                raise InputError("only a row or a scalar has one value: use min, max or mean")
             case "min" | "value":
                 _fold(np.minimum, data, grid, out)
             case "max":
