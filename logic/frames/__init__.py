@@ -1,4 +1,4 @@
-"""Classes of frames: reading the argument ``frame``, and testing that a model lies in a class."""
+"""Classes of frames: the argument ``frame``, whether a model lies in a class, and all that do."""
 
 from logic.frames.classes import (
     LOGICS,
@@ -12,6 +12,7 @@ from logic.frames.classes import (
     frame_name,
     read_frame,
 )
+from logic.frames.enumeration import all_models
 from logic.frames.membership import frame_fault, frame_properties
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Frame",
     "FrameClass",
     "Properties",
+    "all_models",
     "class_name",
     "completed",
     "essential",

@@ -33,7 +33,7 @@ def properties_by_definition(worlds, pairs):
 def subsets(items):
     items = list(items)
     for bits in product([False, True], repeat=len(items)):
-        yield frozenset(item for item, bit in zip(items, bits) if bit)
+        yield frozenset(item for item, bit in zip(items, bits, strict=True) if bit)
 
 
 def all_relations(size):
