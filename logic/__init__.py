@@ -3,7 +3,7 @@
 from logic.bisimulation import bisimilar, bisimulation_classes, distinguishing_formula, minimize
 from logic.checker import extension, holds, truth_values
 from logic.drawing import draw_model
-from logic.errors import LogicError, ParseError, Undecided
+from logic.errors import InputError, LogicError, ParseError, TooLargeError, Undecided
 from logic.formats.formula_files import load_formulas
 from logic.formats.model_files import load_model, save_model
 from logic.formats.other_provers import to_intohylo
@@ -16,40 +16,58 @@ from logic.formula import (
     Box,
     Diamond,
     Formula,
+    GradedBox,
+    GradedDiamond,
     Iff,
     Implies,
     Not,
     Or,
     atoms,
+    conjunction,
+    disjunction,
     subformulas,
 )
 from logic.model import KripkeModel
 from logic.prover import countermodel, equivalent, find_model, is_satisfiable, is_valid
+from logic.relations import ANY, UNIVERSAL, compose, converse, star, union
 from logic.rewriting import nnf, substitute
 from logic.simplification import simplify
 from logic.syntax.parser import parse
 from logic.syntax.printer import latex
 
+__version__ = "0.1.0"
+
 __all__ = [
+    "ANY",
     "BOTTOM",
     "TOP",
+    "UNIVERSAL",
     "And",
     "Atom",
     "Box",
     "Diamond",
     "Formula",
+    "GradedBox",
+    "GradedDiamond",
     "Iff",
     "Implies",
+    "InputError",
     "KripkeModel",
     "LogicError",
     "Not",
     "Or",
     "ParseError",
+    "TooLargeError",
     "Undecided",
+    "__version__",
     "atoms",
     "bisimilar",
     "bisimulation_classes",
+    "compose",
+    "conjunction",
+    "converse",
     "countermodel",
+    "disjunction",
     "distinguishing_formula",
     "draw_model",
     "equivalent",
@@ -67,9 +85,11 @@ __all__ = [
     "parse",
     "save_model",
     "simplify",
+    "star",
     "subformulas",
     "substitute",
     "to_intohylo",
     "to_sympy",
     "truth_values",
+    "union",
 ]

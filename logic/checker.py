@@ -1,36 +1,22 @@
 """The model checker. It labels all worlds at once, bottom-up, once per distinct subformula.
 
 The cost is O(subformulas × (worlds + edges)) (Clarke, Grumberg and Peled, *Model Checking*).
+A built relation costs that for each of its nodes, times the count if there is one.
 """
 
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from logic.compiled import Cells, compiled
-from logic.errors import WrongTypeError, listed
-from logic.formula import (
-    And,
-    Atom,
-    Box,
-    Constant,
-    Diamond,
-    Formula,
-    Iff,
-    Implies,
-    Not,
-    Or,
-    Relation,
-    last_parents,
-    operands,
-    subformulas,
-)
+from logic.connectives import connective
+from logic.errors import listed
+from logic.formula import Formula, last_parents, operands, subformulas
 from logic.model import KripkeModel, World, flat_of, initial_number, names_of, world_number
 from logic.models.flat import FlatModel, Indices, Mask
+from logic.models.reaching import predecessors as predecessors
 from logic.models.union import disjoint_union
 
 _BYTES_KEPT = 1_000_000  # below this, freeing arrays early costs more time than it is worth
-_EDGES_COMPILED = 250_000  # numba is about three times as fast as numpy here, but slow to import
 
 
 def holds(model: KripkeModel, f: Formula, *, world: World = None) -> bool:
@@ -84,47 +70,7 @@ def label(model: FlatModel, f: Formula) -> Mask:
 
 def truth_of(model: FlatModel, f: Formula, truth: Mapping[Formula, Mask]) -> Mask:
     """One clause of the semantics: where ``f`` is true, given where its operands are."""
-    match f:
-        case And():
-            return truth[f.left] & truth[f.right]
-        case Atom():
-            mask = np.zeros(model.size, bool)
-            if f.name in model.letters:
-                mask[model.letters[f.name]] = True
-            return mask
-        case Not():
-            return ~truth[f.operand]
-        case Diamond():
-            return predecessors(model, f.relation, truth[f.operand])
-        case Box():
-            return ~predecessors(model, f.relation, ~truth[f.operand])
-        case Implies():
-            return ~truth[f.left] | truth[f.right]
-        case Or():
-            return truth[f.left] | truth[f.right]
-        case Iff():
-            return ~(truth[f.left] ^ truth[f.right])
-        case Constant():
-            return np.full(model.size, f.value)
-    raise WrongTypeError(f"{type(f).__name__} is not a connective of modal logic")
-
-
-def predecessors(model: FlatModel, relation: Relation, worlds: Mask) -> Mask:
-    """The worlds that have a successor among ``worlds``."""
-    mask = np.zeros(model.size, bool)
-    if (edges := model.relations.get(relation)) is not None:
-        sources, targets = model.sources[edges], model.targets[edges]
-        if len(sources) < _EDGES_COMPILED:
-            mask[sources.compress(worlds[targets])] = True
-        else:
-            # With unsigned indices, numba need not look for negative ones.
-            compiled(_mark_sources)(sources.view(np.uintp), targets.view(np.uintp), worlds, mask)
-    return mask
-
-
-def _mark_sources(sources: Cells, targets: Cells, worlds: Mask, mask: Mask) -> None:
-    for edge in range(len(sources)):
-        mask[sources[edge]] |= worlds[targets[edge]]
+    return connective(f).truth(model, f, truth)
 
 
 def _larger_operands_first(order: list[Formula]) -> list[Formula]:

@@ -123,6 +123,15 @@ def whole_number(value: object, what: str, least: int) -> int:
     return number
 
 
+def check_name(name: object, what: str) -> str:
+    """The name of ``what`` as a plain string, if it is text that a file can hold."""
+    if not isinstance(name, str):
+        raise WrongTypeError(f"{what} is named by a string, not by {brief(name)}")
+    if not name.isascii() and any("\ud800" <= c <= "\udfff" for c in name):
+        raise InputError(f"the name {brief(name)} is not valid Unicode")
+    return str.__str__(name)
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a package of an optional extra, or say how to install it."""
     try:

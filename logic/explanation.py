@@ -38,7 +38,7 @@ Truth: TypeAlias = Callable[[Formula, Any], Any]
 
 
 @dataclass(frozen=True)
-class Step:
+class Fact:
     """One fact. The steps that follow it with a greater ``depth`` are its reasons."""
 
     depth: int
@@ -58,7 +58,7 @@ class Step:
 class Explanation:
     """The first step is the formula itself. ``complete`` is false if steps were left out."""
 
-    steps: Sequence[Step]
+    steps: Sequence[Fact]
     complete: bool
 
     def to_dict(self) -> dict[str, Any]:
@@ -89,7 +89,7 @@ def explain(model: KripkeModel, f: Formula, *, world: World = None) -> Explanati
     def truth(g: Formula, worlds: Any) -> Any:
         return (kept[g][worlds // 8] >> (7 - worlds % 8)) & 1 == 1
 
-    steps: list[Step] = []
+    steps: list[Fact] = []
     complete, explained = True, set()
     stack = [(0, f, start)]
     while stack and len(steps) < MAX_STEPS:
@@ -108,7 +108,7 @@ def explain(model: KripkeModel, f: Formula, *, world: World = None) -> Explanati
         else:
             stack += [(depth + 1, part, at) for part in reversed(_deciding_parts(g, at, truth))]
         explained.add((g, at))
-        steps.append(Step(depth, abbreviate(g), str(names[at]), holds, reason, witnesses))
+        steps.append(Fact(depth, abbreviate(g), str(names[at]), holds, reason, witnesses))
     return Explanation(steps, complete and not stack)
 
 

@@ -8,6 +8,7 @@
     ├── Not(operand)
     ├── Binary(left, right)            And, Or, Implies, Iff
     └── Modality(operand, relation)    Diamond, Box
+        └── Graded(operand, count, relation)    GradedDiamond, GradedBox
 
 Formulas are hash-consed: two that are written alike are one object. So ``==`` and ``hash`` take
 constant time, and a formula is a graph that may be far smaller than its text. The hash is the
@@ -23,11 +24,13 @@ import threading
 import weakref
 from collections.abc import Container, Iterable
 from functools import reduce
-from typing import Any, ClassVar, NoReturn, Self, TypeAlias
+from typing import Any, ClassVar, Never, NoReturn, Self
 
-from logic.errors import InputError, WrongTypeError, brief
-
-Relation: TypeAlias = str | None
+from logic.errors import WrongTypeError, brief, listed, whole_number
+from logic.errors import check_name as check_name
+from logic.limits import MAX_COUNT, check_limit
+from logic.relations import Relation as Relation
+from logic.relations import RelationTerm, check_relation, plain_relations
 
 # Nodes are listed under keys that hold the ids of their operands, which they keep alive. This is
 # a WeakValueDictionary without its layer of Python, which was most of the cost of parsing.
@@ -227,7 +230,12 @@ class Binary(Formula):
     __slots__ = ()
     __match_args__ = ("left", "right")
 
-    def __new__(cls, left: Formula, right: Formula) -> Self:
+    def __new__(cls, left: Formula, right: Formula, *too_many: Never) -> Self:
+        if too_many:
+            raise WrongTypeError(
+                f"{cls.__name__} takes two formulas, not {2 + len(too_many)}: "
+                "conjunction([p, q, r]) and disjunction([p, q, r]) join any number"
+            )
         key = cls, id(left), id(right)
         if (entry := _interned.get(key)) and (node := entry()) is not None:
             return node
@@ -272,15 +280,15 @@ class Iff(Binary):
 
 
 class Modality(Formula):
-    """What ``Diamond`` and ``Box`` share. The relation ``None`` is a relation of its own."""
+    """What the modalities share. The relation ``None`` is a relation of its own."""
 
     __slots__ = ("_relation",)
     __match_args__ = ("operand", "relation")
-    _relation: Relation
+    _relation: RelationTerm
 
-    def __new__(cls, operand: Formula, relation: Relation = None) -> Self:
+    def __new__(cls, operand: Formula, relation: RelationTerm = None) -> Self:
         if relation is not None and not (type(relation) is str and relation.isascii()):
-            relation = check_name(relation, "a relation")
+            relation = check_relation(relation)
         key = cls, id(operand), relation
         if (entry := _interned.get(key)) and (node := entry()) is not None:
             return node
@@ -295,9 +303,14 @@ class Modality(Formula):
         return self._operands[0]
 
     @property
-    def relation(self) -> Relation:
-        """The relation's name, or ``None``."""
+    def relation(self) -> RelationTerm:
+        """The relation's name, ``None``, or a built relation."""
         return self._relation
+
+    @property
+    def count(self) -> int:
+        """How many successors it takes to make a diamond true, or a box false."""
+        return 1
 
 
 class Diamond(Modality):
@@ -316,8 +329,60 @@ class Box(Modality):
     __slots__ = ()
 
 
+class Graded(Modality):
+    """What the modalities that count share. With the count 1, they give the plain modality."""
+
+    __slots__ = ("_count",)
+    __match_args__ = ("operand", "count", "relation")  # type: ignore[assignment]
+    _count: int
+    _plain: ClassVar[type[Modality]]
+
+    def __new__(cls, operand: Formula, count: int, relation: RelationTerm = None) -> Self:
+        if (count := whole_number(count, "the count of a modality", 0)) == 1:
+            return cls._plain(operand, relation)  # type: ignore[return-value]
+        check_limit(count, MAX_COUNT, "successors to count")
+        self = object.__new__(cls)
+        self._count, self._relation = count, check_relation(relation)
+        key = cls, id(operand), count, self._relation
+        size = check_formula(operand)._size + 1
+        return self._intern(key, (operand,), size, operand._modal_depth + 1)
+
+    @property
+    def count(self) -> int:
+        """How many distinct successors it takes to make a diamond true, or a box false."""
+        return self._count
+
+
+class GradedDiamond(Graded):
+    """``<R>{count}operand``: at least ``count`` distinct successors satisfy the operand.
+
+    >>> print(GradedDiamond(Atom("p"), 2, "R"), GradedDiamond(Atom("p"), 1))
+    <R>{2}p <>p
+    """
+
+    __slots__ = ()
+    _plain = Diamond
+
+
+class GradedBox(Graded):
+    """``[R]{count}operand``: fewer than ``count`` successors fail the operand."""
+
+    __slots__ = ()
+    _plain = Box
+
+
 TOP = Constant(True)
 BOTTOM = Constant(False)
+
+
+def diamond(operand: Formula, relation: RelationTerm = None, count: int = 1) -> Modality:
+    """``<relation>{count}operand``, which is a ``Diamond`` or a ``GradedDiamond``."""
+    return Diamond(operand, relation) if count == 1 else GradedDiamond(operand, count, relation)
+
+
+def box(operand: Formula, relation: RelationTerm = None, count: int = 1) -> Modality:
+    """``[relation]{count}operand``, which is a ``Box`` or a ``GradedBox``."""
+    return Box(operand, relation) if count == 1 else GradedBox(operand, count, relation)
 
 
 def atoms(names: str) -> tuple[Atom, ...]:
@@ -353,6 +418,12 @@ def subformulas_outside(f: Formula, known: Container[Formula]) -> list[Formula]:
     return list(done)
 
 
+def relations_in(f: Formula) -> list[Relation]:
+    """The distinct plain relations of a formula, with those inside built ones."""
+    terms = {g.relation: None for g in subformulas(f) if isinstance(g, Modality)}
+    return list({plain: None for term in terms for plain in plain_relations(term)})
+
+
 def operands(f: Formula) -> tuple[Formula, ...]:
     """The immediate subformulas, from left to right."""
     return f._operands
@@ -370,14 +441,14 @@ def last_parents(order: Iterable[Formula]) -> dict[Formula, Formula]:
 
 def conjunction(formulas: Iterable[Formula]) -> Formula:
     """``&`` folded to the left, and ``true`` for no formulas."""
-    rest = iter(formulas)
-    return reduce(And, rest, next(rest, TOP))
+    rest = iter(listed(formulas, "formulas"))
+    return reduce(And, rest, check_formula(next(rest, TOP)))
 
 
 def disjunction(formulas: Iterable[Formula]) -> Formula:
     """``|`` folded to the left, and ``false`` for no formulas."""
-    rest = iter(formulas)
-    return reduce(Or, rest, next(rest, BOTTOM))
+    rest = iter(listed(formulas, "formulas"))
+    return reduce(Or, rest, check_formula(next(rest, BOTTOM)))
 
 
 def members(f: And | Or) -> list[Formula]:
@@ -398,15 +469,6 @@ def check_formula(value: object) -> Formula:
         return value
     hint = "; parse() reads one from text" if isinstance(value, str) else ""
     raise WrongTypeError(f"expected a formula, not {brief(value)}{hint}")
-
-
-def check_name(name: object, what: str) -> str:
-    """The name of ``what`` as a plain string, if it is text that a file can hold."""
-    if not isinstance(name, str):
-        raise WrongTypeError(f"{what} is named by a string, not by {brief(name)}")
-    if not name.isascii() and any("\ud800" <= c <= "\udfff" for c in name):
-        raise InputError(f"the name {brief(name)} is not valid Unicode")
-    return str.__str__(name)
 
 
 def other_fields(f: Formula) -> tuple[object, ...]:

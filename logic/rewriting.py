@@ -3,20 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from logic.connectives import connective, negation_inside
 from logic.errors import WrongTypeError, brief
 from logic.formula import (
     BOTTOM,
     TOP,
-    And,
     Atom,
-    Box,
     Constant,
-    Diamond,
     Formula,
-    Iff,
-    Implies,
     Not,
-    Or,
     check_formula,
     operands,
     subformulas,
@@ -50,28 +45,31 @@ def nnf(f: Formula) -> Formula:
     >>> print(nnf(parse("~([]p -> <>q)")))
     []p & []~q
     """
-    yes: dict[Formula, Formula] = {}
-    no: dict[Formula, Formula] = {}
-    for g in subformulas(f):
-        match g:
-            case And(a, b):
-                yes[g], no[g] = yes[a] & yes[b], no[a] | no[b]
-            case Or(a, b):
-                yes[g], no[g] = yes[a] | yes[b], no[a] & no[b]
-            case Implies(a, b):
-                yes[g], no[g] = no[a] | yes[b], yes[a] & no[b]
-            case Iff(a, b):
-                yes[g] = (yes[a] & yes[b]) | (no[a] & no[b])
-                no[g] = (yes[a] & no[b]) | (no[a] & yes[b])
-            case Not(a):
-                yes[g], no[g] = no[a], yes[a]
-            case Diamond(a, relation):
-                yes[g], no[g] = Diamond(yes[a], relation), Box(no[a], relation)
-            case Box(a, relation):
-                yes[g], no[g] = Box(yes[a], relation), Diamond(no[a], relation)
-            case _:
-                yes[g], no[g] = g, negate(g)
-    return yes[f]
+    normal: dict[Formula, Formula] = {}
+    stack = [(check_formula(f), _unfolded(f))]
+    while stack:
+        g, top = stack[-1]
+        parts = operands(top)
+        if waiting := [part for part in parts if part not in normal]:
+            stack.append((waiting[0], _unfolded(waiting[0])))
+        else:
+            normal[g] = with_operands(top, [normal[part] for part in parts]) if parts else top
+            stack.pop()
+    return normal[f]
+
+
+def _unfolded(f: Formula) -> Formula:
+    """An equivalent formula whose outermost connective may stay in the negation normal form."""
+    while True:
+        row = connective(f)
+        if isinstance(f, Not):
+            if (inside := negation_inside(f.operand)) is f:
+                return f
+            f = inside
+        elif row.definition and not row.dual:
+            f = row.definition(f)
+        else:
+            return f
 
 
 def negate(f: Formula) -> Formula:

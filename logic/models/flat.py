@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from logic.formula import Relation
+from logic.relations import Relation
 
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -68,6 +68,24 @@ class FlatModel:
         """For each edge, the position of its relation in ``relations``."""
         counts = [part.stop - part.start for part in self.relations.values()]
         return np.arange(len(counts)).repeat(counts)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class SideBySide(FlatModel):
+    """Several models that are checked as one. ``UNIVERSAL`` does not lead from one to another."""
+
+    starts: Indices
+    """The number of each model's first world."""
+
+    def __post_init__(self) -> None:
+        """It is not packed, since that would lose ``starts``."""
+
+
+def model_numbers(model: FlatModel) -> Indices:
+    """For each world, which of the models side by side it belongs to."""
+    if not isinstance(model, SideBySide):
+        return np.zeros(model.size, np.intp)
+    return np.arange(len(model.starts)).repeat(np.diff(model.starts, append=model.size))
 
 
 def flat_model(

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from logic.formula import Relation
-from logic.models.flat import FlatModel, Indices, Names, flat_model, grouped
+from logic.models.flat import FlatModel, Indices, Names, SideBySide, flat_model, grouped
+from logic.relations import Relation
 
 _MANY = 50  # from this many models on, unpacking them is quicker than joining their arrays
 
@@ -16,12 +16,17 @@ def disjoint_union(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
     """The models side by side, and the number that each one's world 0 has there."""
     offsets = [0, *accumulate([model.size for model in models])]
     size = offsets.pop()
+    starts = first_worlds = np.array(offsets, np.intp)
     names = [model.names for model in models if model.names is not None]
     if len(names) == len(models) >= _MANY:
         union = _unpacked(names, [model.facts for model in models], offsets, size)
     else:
         union = _joined(models, offsets, size)
-    return union, np.array(offsets, np.intp)
+        for model, offset in zip(models, offsets, strict=True):
+            if isinstance(model, SideBySide):
+                starts = np.union1d(starts, offset + model.starts)
+    parts = union.letters, union.relations, union.sources, union.targets
+    return SideBySide(size, *parts, starts), first_worlds
 
 
 def _joined(models: Sequence[FlatModel], offsets: list[int], size: int) -> FlatModel:

@@ -1,28 +1,30 @@
 """Text to formulas, by operator precedence with explicit stacks, in linear time."""
 
-import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
+from logic.connectives import CONNECTIVES, CONSTANTS, UNARY, Spellings
 from logic.errors import InputError, ParseError, WrongTypeError, brief, printable
-from logic.formula import BOTTOM, TOP, And, Atom, Box, Diamond, Formula, Iff, Implies, Not, Or
+from logic.formula import Atom, Box, Diamond, Formula, Graded, box, diamond
+from logic.limits import MAX_COUNT
+from logic.relations import RelationTerm
 from logic.syntax.hints import spelling_hint
-from logic.syntax.printer import BINDING, GROUPS_LEFT
-from logic.syntax.tokens import OPEN_STRING, STRING, Token, Unreadable, as_written
+from logic.syntax.relation_syntax import SUFFIXES, read_relation
+from logic.syntax.tokens import STRING, WORD_CHARACTER, Token, Unreadable, as_written, read_name
 
 # What a token means: its role, and the formula or the constructor that goes with it.
 Meaning: TypeAlias = tuple[int, Any]
 OPERAND, PREFIX, OPEN, INFIX, CLOSE, END = range(6)  # those before INFIX start a formula
 
-_TIGHTEST = max(BINDING.values()) + 1
-_COMPLETES = {None: 1} | {kind: n + (kind not in GROUPS_LEFT) for kind, n in BINDING.items()}
+_BINDING = {kind: row.binding for kind, row in CONNECTIVES.items()}
+_COMPLETES = {None: 1} | {k: row.binding + (not row.groups_left) for k, row in CONNECTIVES.items()}
 
 
-def prefix(connective: type[Formula], relation: str | None = None) -> Meaning:
+def prefix(connective: Callable[..., Formula], relation: RelationTerm = None) -> Meaning:
     """The meaning of a unary connective."""
-    return PREFIX, (_TIGHTEST, connective, relation)
+    return PREFIX, (UNARY, connective, relation)
 
 
 def spelled(spellings: str, role: int, value: object = None) -> dict[str, Meaning]:
@@ -30,33 +32,45 @@ def spelled(spellings: str, role: int, value: object = None) -> dict[str, Meanin
     return dict.fromkeys(spellings.split(), (role, value))
 
 
+def _plain(spellings: Spellings) -> list[str]:
+    return f"{spellings.ascii} {spellings.unicode}".split()
+
+
+def _one_of(spellings: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+
+
+# A graded modality is spelled as the plain one, with a count after it.
+_ROWS = {kind: row for kind, row in CONNECTIVES.items() if not issubclass(kind, Graded)}
 VOCABULARY: Mapping[str, Meaning] = {
-    **spelled("true ⊤", OPERAND, TOP),
-    **spelled("false ⊥", OPERAND, BOTTOM),
-    **spelled("~ ¬", *prefix(Not)),
-    **spelled("<> ◇ ◊", *prefix(Diamond)),
-    **spelled("[] □", *prefix(Box)),
-    **spelled("& ∧", INFIX, And),
-    **spelled("| ∨", INFIX, Or),
-    **spelled("-> →", INFIX, Implies),
-    **spelled("<-> ↔", INFIX, Iff),
+    **{s: (OPERAND, f) for f, spellings in CONSTANTS.items() for s in _plain(spellings)},
+    **{
+        s: prefix(kind) if row.binding == UNARY else (INFIX, kind)
+        for kind, row in _ROWS.items()
+        for s in _plain(row.symbol)
+    },
     **spelled("(", OPEN),
     **spelled(")", CLOSE),
     "": (END, None),
 }
-
-_WORD = r"""[^\s!-/:-@\[-^`{-~⊤⊥¬∧∨→↔◇◊□⟨⟩]+"""
-_RELATION = rf"\s*+(?:(?:{_WORD}|{STRING})\s*+)?"
-_TOKEN = re.compile(
-    rf"[()]|{_WORD}|<->|->|<{_RELATION}>|\[{_RELATION}\]|⟨{_RELATION}⟩|{STRING}?|\S"
-)
-
-_HINTS = {
-    "-": "implication is written -> and negation ~",
-    "=": 'a letter such as "x = 1" goes in double quotes',
-    "<": 'a diamond is written <> or <R>, and a letter such as "x < 1" goes in double quotes',
-    "[": "a box is written [] or [R]",
+_BARE = {s: kind for kind, row in _ROWS.items() if row.opening.ascii for s in _plain(row.symbol)}
+_BRACKETS = {
+    pair: kind
+    for kind, row in _ROWS.items()
+    for pair in zip(_plain(row.opening), _plain(row.closing), strict=True)
 }
+
+_RELATION = rf"(?:{WORD_CHARACTER}|{STRING}|[\s().;|*^@+]|-(?!>))*+"
+_COUNT = r"\s*+(?:\{\s*+([0-9]++)\s*+\}|([≥≤]|[<>]=?+|=)\s*+([0-9]++)(?!\.))"
+_MODALITIES = [
+    *(f"{re.escape(a)}({_RELATION}){re.escape(b)}" for a, b in _BRACKETS),
+    f"(?:{_one_of(_BARE)})((?:{SUFFIXES})*+)",
+]
+_MODALITY = re.compile(f"(?:{'|'.join(_MODALITIES)})(?:{_COUNT})?+")
+MODALITY = re.sub(r"(?<![\\])\((?![?)])", "(?:", _MODALITY.pattern)
+"""The pattern of a modality with its relation and its count, without groups."""
+_SYMBOLS = _one_of(s for s in VOCABULARY if len(s) > 1 and s not in _BARE and not s.isalpha())
+_TOKEN = re.compile(rf"[()]|{WORD_CHARACTER}+|{_SYMBOLS}|{MODALITY}|{STRING}?|\S")
 
 
 def parse(text: str) -> Formula:
@@ -125,8 +139,10 @@ def _read(
     waiting: list[tuple[int, Any, Any]] = [(0, None, None)]
     formula: Formula | None = None  # the operand just read, if the last token ended one
 
-    def fail(position: int, cause: str) -> ParseError:
+    def fail(position: int, cause: str, inside: int = 0) -> ParseError:
         offset = locate(position).start if position < len(tokens) else len(text.rstrip())
+        if inside and text.startswith(tokens[position], offset):  # no dialect has rewritten it
+            offset += inside
         return _error(text, offset, cause, line)
 
     def found(position: int) -> str:
@@ -145,6 +161,8 @@ def _read(
                 role, value = meanings[token] = _meaning(token)
             except InputError as error:
                 raise fail(position, str(error)) from None
+            except Unreadable as error:
+                raise fail(position, error.cause, error.offset) from None
         if formula is None:
             if role == OPERAND:
                 formula = value
@@ -161,12 +179,12 @@ def _read(
         complete = _COMPLETES[value]
         while waiting[-1][0] >= complete:
             binding, connective, other = waiting.pop()
-            if binding < _TIGHTEST:
+            if binding < UNARY:
                 formula = connective(other, formula)
             else:
                 formula = connective(formula) if other is None else connective(formula, other)
         if role == INFIX:
-            waiting.append((BINDING[value], value, formula))
+            waiting.append((_BINDING[value], value, formula))
             formula = None
             continue
         opened_at = waiting.pop()[1]
@@ -179,27 +197,42 @@ def _read(
 
 
 def _meaning(token: str) -> Meaning:
-    """The meaning of a token that holds a name."""
-    if len(token) > 1 and token[0] in "<⟨[":
-        inside = token[1:-1].strip()
-        return prefix(Box if token[0] == "[" else Diamond, _name(inside) if inside else None)
-    return OPERAND, Atom(_name(token))
-
-
-def _name(token: str) -> str:
-    if token.isidentifier():
-        return token
-    if re.fullmatch(OPEN_STRING, token):
-        raise InputError("this quoted name is never closed")
-    if len(token) == 1 and not token.isalnum():
-        raise InputError(_HINTS.get(token, f"unexpected character {brief(token)}"))
-    if not token.startswith('"'):
-        raise InputError(f"{brief(token)} is not an identifier: put such a name in double quotes")
+    """The meaning of a token that holds a name, a relation or a count."""
+    if token.isidentifier() or not (match := _MODALITY.fullmatch(token)):
+        return OPERAND, Atom(read_name(token))
+    *relations, braced, comparison, compared = match.groups()
+    group = next(i for i, inside in enumerate(relations, 1) if inside is not None)
+    kind = _BARE.get(token[: match.start(group)]) or list(_BRACKETS.values())[group - 1]
     try:
-        name: str = json.loads(token, strict=False)
-    except ValueError:
-        raise InputError(f"{brief(token)} has an escape that JSON does not have") from None
-    return Atom(name).name
+        relation = read_relation(match[group])
+    except Unreadable as error:
+        raise Unreadable(match.start(group) + error.offset, error.cause) from None
+    if (digits := braced or compared) is None:
+        return prefix(kind, relation)
+    if len(digits) > len(str(MAX_COUNT)):
+        raise InputError(f"this count is too large: the limit is {MAX_COUNT:,}")
+    return prefix(_counting(kind, relation, comparison or "≥", int(digits)))
+
+
+def _counting(
+    kind: type[Formula], relation: RelationTerm, comparison: str, n: int
+) -> Callable[[Formula], Formula]:
+    """A modality with a count, in terms of "at least"."""
+    least = n + (comparison in (">", "≤", "<="))
+    if least + (comparison == "=") > MAX_COUNT:
+        raise InputError(f"this count is too large: the limit is {MAX_COUNT:,}")
+    if kind is Diamond and comparison == "=":
+        return lambda f: diamond(f, relation, n) & ~diamond(f, relation, n + 1)
+    if kind is Diamond and comparison in ("<", "≤", "<="):
+        return lambda f: ~diamond(f, relation, least)
+    if kind is Diamond:
+        return lambda f: diamond(f, relation, least)
+    if kind is not Box:
+        raise InputError("this modality takes no count")
+    if comparison not in ("≥", ">=", ">"):
+        # Papers mean by it either the dual of that diamond, or a number of exceptions.
+        raise InputError(f"a box with {comparison} is ambiguous: []{{n}}f stands for ~<>{{n}}~f")
+    return lambda f: box(f, relation, least)
 
 
 def _error(text: str, offset: int, cause: str, first_line: int | None) -> ParseError:

@@ -1,14 +1,34 @@
 """What a dialect hands to the parser."""
 
 import json
+import re
 from typing import NamedTuple
 
-from logic.errors import brief
+from logic.connectives import CONNECTIVES, CONSTANTS, UNARY
+from logic.errors import InputError, brief, check_name
 
-INFIXES = frozenset(["&", "|", "->", "<->", "∧", "∨", "→", "↔"])
+INFIXES = frozenset(
+    spelling
+    for row in CONNECTIVES.values()
+    if row.binding < UNARY
+    for spelling in f"{row.symbol.ascii} {row.symbol.unicode}".split()
+)
+_SPELLINGS = [s for row in CONNECTIVES.values() for s in (row.symbol, row.opening, row.closing)]
+SIGNS = "".join(
+    dict.fromkeys(c for s in [*_SPELLINGS, *CONSTANTS.values()] for c in s.unicode if c > "~")
+)
+"""The characters beyond ASCII that spell a connective, and so end a word."""
+WORD_CHARACTER = rf"[^\s!-/:-@\[-^`{{-~{SIGNS}]"
 # An unclosed name is a token too, or else each quote in it would start another scan to its end.
 OPEN_STRING = r'"(?:[^"\\\n]|\\.)*+'
 STRING = OPEN_STRING + '"'
+
+_HINTS = {
+    "-": "implication is written -> and negation ~",
+    "=": 'a letter such as "x = 1" goes in double quotes',
+    "<": 'a diamond is written <> or <R>, and a letter such as "x < 1" goes in double quotes',
+    "[": "a box is written [] or [R]",
+}
 
 
 class Token(NamedTuple):
@@ -29,6 +49,23 @@ class Unreadable(Exception):
 def as_written(text: str) -> str:
     """A piece of the text for a message, in which a command keeps its single backslash."""
     return brief(text).replace("\\\\", "\\")
+
+
+def read_name(token: str) -> str:
+    """The name that a token spells."""
+    if token.isidentifier():
+        return token
+    if re.fullmatch(OPEN_STRING, token):
+        raise InputError("this quoted name is never closed")
+    if len(token) == 1 and not token.isalnum():
+        raise InputError(_HINTS.get(token, f"unexpected character {brief(token)}"))
+    if not token.startswith('"'):
+        raise InputError(f"{brief(token)} is not an identifier: put such a name in double quotes")
+    try:
+        name = json.loads(token, strict=False)
+    except ValueError:
+        raise InputError(f"{brief(token)} has an escape that JSON does not have") from None
+    return check_name(name, "a letter")
 
 
 def quoted(name: str) -> str:

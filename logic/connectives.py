@@ -1,0 +1,225 @@
+"""What there is to know about each connective, in one table.
+
+The parser, the printers, the checker, ``nnf`` and the explanations read it, so a row here and a
+class in ``logic.formula`` make a new connective. See ``docs/extending.md``.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from logic.errors import InputError
+from logic.formula import (
+    BOTTOM,
+    TOP,
+    And,
+    Atom,
+    Box,
+    Constant,
+    Diamond,
+    Formula,
+    GradedBox,
+    GradedDiamond,
+    Iff,
+    Implies,
+    Modality,
+    Not,
+    Or,
+    diamond,
+    operands,
+    other_fields,
+    subformulas,
+)
+from logic.models.flat import FlatModel, Mask
+from logic.models.reaching import predecessors
+from logic.relations import BuiltRelation
+
+TruthClause: TypeAlias = Callable[[FlatModel, Any, Mapping[Formula, Mask]], Mask]
+UNARY = 5
+"""The binding of the connectives with one operand, which is the tightest."""
+
+
+class Spellings(NamedTuple):
+    """For each notation, spellings between spaces. All are read, and the first is written."""
+
+    ascii: str = ""
+    unicode: str = ""
+    latex: str = ""
+
+
+_UNSPELLED = Spellings()
+
+
+@dataclass(frozen=True)
+class Connective:
+    """One row of the table."""
+
+    truth: TruthClause
+    """Where a formula is true in a model, given where its operands are."""
+    symbol: Spellings = _UNSPELLED
+    opening: Spellings = _UNSPELLED
+    closing: Spellings = _UNSPELLED
+    """With ``opening``, what a modality puts around a relation. ``symbol`` is for the unnamed."""
+    binding: int = UNARY
+    groups_left: bool = False
+    dual: type[Formula] | None = None
+    """The connective that, over the negated operands, gives the negation."""
+    negation: Callable[[Any], Formula] | None = None
+    """Where there is no dual: the negation, with ``~`` moved inside."""
+    definition: Callable[[Any], Formula] | None = None
+    """The same in simpler connectives, which end in ``~``, ``&`` and the diamonds."""
+    decided_by: Literal["witnesses", "counterexamples"] | None = None
+    """For a modality: ``count`` such successors make it true, or make it false."""
+
+
+def _letter(model: FlatModel, f: Atom, _: object) -> Mask:
+    mask = np.zeros(model.size, bool)
+    if f.name in model.letters:
+        mask[model.letters[f.name]] = True
+    return mask
+
+
+def _diamond(dual: type[Formula]) -> Connective:
+    return Connective(
+        lambda model, f, truth: predecessors(model, f.relation, truth[f.operand], f.count),
+        Spellings("<>", "◇ ◊", r"\Diamond \diamond \lozenge \diamondsuit"),
+        opening=Spellings("<", "⟨", r"\langle"),
+        closing=Spellings(">", "⟩", r"\rangle"),
+        dual=dual,
+        decided_by="witnesses",
+    )
+
+
+def _box(dual: type[Formula]) -> Connective:
+    return Connective(
+        lambda model, f, truth: ~predecessors(model, f.relation, ~truth[f.operand], f.count),
+        Spellings("[]", "□", r"\Box \square"),
+        opening=Spellings("[", "[", r"[ \lbrack"),
+        closing=Spellings("]", "]", r"] \rbrack"),
+        dual=dual,
+        definition=lambda f: ~diamond(~f.operand, f.relation, f.count),
+        decided_by="counterexamples",
+    )
+
+
+CONSTANTS: Mapping[Formula, Spellings] = {
+    TOP: Spellings("true", "⊤", r"\top"),
+    BOTTOM: Spellings("false", "⊥", r"\bot \perp"),
+}
+
+CONNECTIVES: Mapping[type[Formula], Connective] = {
+    Constant: Connective(
+        lambda model, f, _: np.full(model.size, f.value),
+        negation=lambda f: BOTTOM if f.value else TOP,
+    ),
+    Atom: Connective(_letter),
+    Not: Connective(
+        lambda _, f, truth: ~truth[f.operand],
+        Spellings("~", "¬", r"\neg \lnot \sim"),
+        negation=lambda f: f.operand,
+    ),
+    And: Connective(
+        lambda _, f, truth: truth[f.left] & truth[f.right],
+        Spellings("&", "∧", r"\land \wedge \&"),
+        binding=4,
+        groups_left=True,
+        dual=Or,
+    ),
+    Or: Connective(
+        lambda _, f, truth: truth[f.left] | truth[f.right],
+        Spellings("|", "∨", r"\lor \vee"),
+        binding=3,
+        groups_left=True,
+        dual=And,
+        definition=lambda f: ~(~f.left & ~f.right),
+    ),
+    Implies: Connective(
+        lambda _, f, truth: ~truth[f.left] | truth[f.right],
+        Spellings(
+            "->",
+            "→",
+            r"\to \rightarrow \Rightarrow \longrightarrow \Longrightarrow \implies \supset",
+        ),
+        binding=2,
+        negation=lambda f: f.left & ~f.right,
+        definition=lambda f: ~f.left | f.right,
+    ),
+    Iff: Connective(
+        lambda _, f, truth: ~(truth[f.left] ^ truth[f.right]),
+        Spellings(
+            "<->",
+            "↔",
+            r"\leftrightarrow \Leftrightarrow \longleftrightarrow \Longleftrightarrow \iff \equiv",
+        ),
+        binding=1,
+        negation=lambda f: Iff(f.left, ~f.right),
+        definition=lambda f: (f.left & f.right) | (~f.left & ~f.right),
+    ),
+    Diamond: _diamond(dual=Box),
+    Box: _box(dual=Diamond),
+    GradedDiamond: _diamond(dual=GradedBox),
+    GradedBox: _box(dual=GradedDiamond),
+}
+
+_BASIC = (Constant, Atom, Not, And, Or, Implies, Iff, Diamond, Box)
+
+
+def connective(f: Formula) -> Connective:
+    """The row of a formula's outermost connective."""
+    if (row := CONNECTIVES.get(type(f))) is None:
+        raise InputError(f"{type(f).__name__} is not in the table of connectives")
+    return row
+
+
+def dual(f: Formula, new: Iterable[Formula]) -> Formula:
+    """The dual of a formula's connective, with the same relation and count, over other operands.
+
+    >>> print(dual(diamond(TOP, "R", 2), [BOTTOM]))
+    [R]{2}false
+    """
+    kind: Any = connective(f).dual
+    if kind is None:
+        raise unsupported(f, "taking the dual")
+    built: Formula = kind(*new, *other_fields(f))
+    return built
+
+
+def negation_inside(f: Formula) -> Formula:
+    """``~f`` with the ``~`` moved one level in, where the table says how."""
+    row = connective(f)
+    if row.dual:
+        return dual(f, map(Not, operands(f)))
+    return row.negation(f) if row.negation else Not(f)
+
+
+def is_basic(f: Formula) -> bool:
+    """Whether the outermost connective is one of K: no count, and no built relation."""
+    is_built = isinstance(f, Modality) and isinstance(f.relation, BuiltRelation)
+    return type(f) in _BASIC and not is_built
+
+
+def check_basic(f: Formula, who: str) -> Formula:
+    """The formula, if it is all in the language of K. ``who`` is what needs that."""
+    for g in subformulas(f):
+        if not is_basic(g):
+            raise unsupported(g, who)
+    return f
+
+
+def unsupported(f: Formula, who: str) -> InputError:
+    """The error of code that cannot handle a formula's outermost connective, or its relation.
+
+    >>> print(unsupported(diamond(TOP, "R", 2), "InToHyLo"))
+    InToHyLo cannot handle the count in <R>{2}true
+    """
+    from logic.syntax.printer import abbreviate
+
+    part = f"the connective {type(f).__name__}"
+    if isinstance(f, Modality) and connective(f).decided_by:
+        if f.count != 1:
+            part = "the count"
+        elif isinstance(f.relation, BuiltRelation):
+            part = "the built relation"
+    return InputError(f"{who} cannot handle {part} in {abbreviate(f)}")

@@ -1,0 +1,244 @@
+"""Where a relation leads in a model, whether it is plain or built.
+
+A built relation is a regular expression over edges. Its pairs can be quadratically many, so they
+are never listed. We search the product of the model and the expression's automaton, which is as
+large as the one times the other (Fischer and Ladner, *Propositional dynamic logic of regular
+programs*, 1979).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from logic.compiled import Cells, cells, compiled, counted_as, filled, for_size
+from logic.errors import InputError
+from logic.limits import MAX_EDGES, check_limit
+from logic.models.flat import FlatModel, Indices, Mask, model_numbers
+from logic.relations import (
+    ANY,
+    UNIVERSAL,
+    BuiltRelation,
+    Composition,
+    Converse,
+    RelationTerm,
+    RelationUnion,
+    Star,
+)
+
+_EDGES_COMPILED = 250_000  # numba is about three times as fast as numpy here, but slow to import
+_STEPS_PER_CALL = 20_000_000
+
+
+class Move(NamedTuple):
+    """A transition of a relation's automaton."""
+
+    start: int
+    end: int
+    relation: RelationTerm
+    """A plain relation, ``ANY`` or ``UNIVERSAL``. A star stands for staying at the same world."""
+    backwards: bool
+
+
+class Product(NamedTuple):
+    """A graph whose node ``state * model.size + world`` is that world in that state.
+
+    The relation leads from ``a`` to ``b`` if a path leads from the node ``a`` to ``final + b``.
+    After the states' nodes come the hubs, through which ``UNIVERSAL`` joins all worlds of a model.
+    """
+
+    size: int
+    final: int
+    first_hub: int
+    sources: Indices
+    targets: Indices
+    moves: list[Move]
+    ends: list[int]
+    """For each move, where its edges end."""
+
+
+def predecessors(model: FlatModel, relation: RelationTerm, worlds: Mask, count: int = 1) -> Mask:
+    """The worlds that have at least ``count`` distinct successors among ``worlds``."""
+    if count == 1 and not isinstance(relation, BuiltRelation):
+        return _with_an_edge(*edges_of(model, relation), worlds)
+    if count != 1:
+        return _with_several(model, relation, worlds, count)
+    # A composition needs no product, and taking it apart keeps the others small.
+    waiting = [relation]
+    while waiting:
+        match waiting.pop():
+            case Composition(first, second):
+                waiting += first, second
+            case Converse(str() | None as plain):
+                worlds = _with_an_edge(*edges_of(model, plain)[::-1], worlds)
+            case part if part is ANY or not isinstance(part, BuiltRelation):
+                worlds = _with_an_edge(*edges_of(model, part), worlds)
+            case part:
+                worlds = _with_several(model, part, worlds, 1)
+    return worlds
+
+
+def successors(model: FlatModel, relation: RelationTerm, world: int) -> Indices:
+    """The successors of one world, in ascending order."""
+    if isinstance(relation, BuiltRelation):
+        here = np.zeros(model.size, bool)
+        here[world] = True
+        return _with_several(model, relation, here, 1, backwards=True).nonzero()[0]
+    sources, targets = edges_of(model, relation)
+    first, last = sources.searchsorted([world, world + 1])
+    return targets[first:last]
+
+
+def edges_of(model: FlatModel, relation: RelationTerm) -> tuple[Indices, Indices]:
+    """The sources and targets of a plain relation's edges, or of all edges for ``ANY``."""
+    if not isinstance(relation, BuiltRelation):
+        part = model.relations.get(relation, _NO_EDGES)
+        return model.sources[part], model.targets[part]
+    if relation is not ANY:
+        raise InputError(f"the relation {relation} has no list of edges")
+    return model.sources, model.targets
+
+
+_NO_EDGES = slice(0)
+
+
+def product(model: FlatModel, relation: RelationTerm, *, backwards: bool = False) -> Product:
+    """The product of a model with a relation's automaton, or with its converse's."""
+    moves, states, final = _automaton(relation, backwards)
+    size = first_hub = states * model.size
+    check_limit(size, MAX_EDGES, "pairs of a world and a place in the relation")
+    sources, targets, ends = [], [], [0]
+    for move in moves:
+        start, end = move.start * model.size, move.end * model.size
+        if move.relation is UNIVERSAL:
+            worlds, hubs = np.arange(model.size), size + model_numbers(model)
+            size = int(hubs.max(initial=size)) + 1
+            sources.append(np.concatenate([start + worlds, hubs]))
+            targets.append(np.concatenate([hubs, end + worlds]))
+        else:
+            stays = isinstance(move.relation, Star)
+            a, b = (np.arange(model.size),) * 2 if stays else edges_of(model, move.relation)
+            sources.append(start + (b if move.backwards else a))
+            targets.append(end + (a if move.backwards else b))
+        ends.append(ends[-1] + len(sources[-1]))
+        check_limit(ends[-1], 4 * MAX_EDGES, "pairs of an edge and a place in the relation")
+    edges = (np.concatenate(parts) if len(parts) > 1 else parts[0] for parts in (sources, targets))
+    return Product(size, final * model.size, first_hub, *edges, moves, ends[1:])
+
+
+def _automaton(relation: RelationTerm, backwards: bool) -> tuple[list[Move], int, int]:
+    """The moves, the number of states, and the final state. The first state is 0."""
+    if isinstance(relation, Star):
+        waiting, states, final = [Move(0, 0, relation.operand, backwards)], 1, 0
+    else:
+        waiting, states, final = [Move(0, 1, relation, backwards)], 2, 1
+    moves = []
+    while waiting:
+        start, end, part, backwards = move = waiting.pop()
+        match part:
+            case Converse(operand):
+                waiting.append(Move(start, end, operand, not backwards))
+            case RelationUnion(left, right):
+                waiting += Move(start, end, right, backwards), Move(start, end, left, backwards)
+            case Composition(left, right):
+                first, second = (right, left) if backwards else (left, right)
+                waiting.append(Move(states, end, second, backwards))
+                waiting.append(Move(start, states, first, backwards))
+                states += 1
+            case Star(operand):
+                moves += Move(start, states, part, False), Move(states, end, part, False)
+                waiting.append(Move(states, states, operand, backwards))
+                states += 1
+            case _:
+                moves.append(move)
+    return list(dict.fromkeys(moves)), states, final
+
+
+def _with_an_edge(sources: Indices, targets: Indices, worlds: Mask) -> Mask:
+    mask = np.zeros(len(worlds), bool)
+    if len(sources) >= _EDGES_COMPILED:
+        # With unsigned indices, numba need not look for negative ones.
+        compiled(_mark_sources)(sources.view(np.uintp), targets.view(np.uintp), worlds, mask)
+    elif len(sources):
+        mask[sources.compress(worlds[targets])] = True
+    return mask
+
+
+def _mark_sources(sources: Cells, targets: Cells, worlds: Mask, mask: Mask) -> None:
+    for edge in range(len(sources)):
+        mask[sources[edge]] |= worlds[targets[edge]]
+
+
+def _with_several(
+    model: FlatModel, relation: RelationTerm, worlds: Mask, count: int, *, backwards: bool = False
+) -> Mask:
+    if not 0 < count <= np.count_nonzero(worlds):
+        return np.full(model.size, count == 0)
+    if relation is UNIVERSAL:
+        numbers = model_numbers(model)
+        enough: Mask = np.bincount(numbers, worlds) >= count
+        return enough[numbers]
+    plain = relation.operand if isinstance(relation, Converse) else relation
+    if not isinstance(plain, BuiltRelation):
+        sources, targets = edges_of(model, plain)
+        if backwards == (plain is relation):
+            sources, targets = targets, sources
+        return np.bincount(sources[worlds[targets]], minlength=model.size) >= count
+    graph = product(model, relation, backwards=backwards)
+    size = counted_as((graph.size + len(graph.sources)) * count // 20, _count_goals)
+    goals = cells(size, graph.final + worlds.nonzero()[0])
+    sources, targets = cells(size, graph.sources), cells(size, graph.targets)
+    first_into, next_into = filled(size, graph.size), filled(size, len(sources))
+    reached, last_goal, stack = (filled(size, graph.size) for _ in range(3))
+    for_size(size, link_edges)(targets, first_into, next_into)
+    done = 0
+    while done < len(goals):
+        done = for_size(size, _count_goals)(
+            sources, first_into, next_into, goals, done, count, reached, last_goal, stack
+        )
+    return np.asarray(reached[: model.size]) >= count
+
+
+def link_edges(ends: Cells, first: Cells, following: Cells) -> None:
+    """List the edges at each node, in order. The lists count edges from 1, and end with 0."""
+    for edge in range(len(ends) - 1, -1, -1):
+        following[edge] = first[ends[edge]]
+        first[ends[edge]] = edge + 1
+
+
+def _count_goals(
+    sources: Cells,
+    first_into: Cells,
+    next_into: Cells,
+    goals: Cells,
+    done: int,
+    enough: int,
+    reached: Cells,
+    last_goal: Cells,
+    stack: Cells,
+) -> int:
+    """Count the goals that each node reaches, by searching backwards from one after another.
+
+    A search stops at a node that has enough, since all before it have too. So no node is entered
+    more than ``enough`` times. Returns how many goals are done.
+    """
+    steps = 0
+    while done < len(goals) and steps < _STEPS_PER_CALL:
+        node = goals[done]
+        done += 1
+        if reached[node] == enough:
+            continue
+        reached[node] += 1
+        last_goal[node] = done
+        stack[0], height = node, 1
+        while height:
+            height -= 1
+            edge = first_into[stack[height]]
+            while edge:
+                node, edge = sources[edge - 1], next_into[edge - 1]
+                steps += 1
+                if reached[node] < enough and last_goal[node] != done:
+                    reached[node] += 1
+                    last_goal[node] = done
+                    stack[height] = node
+                    height += 1
+    return done

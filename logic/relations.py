@@ -1,0 +1,200 @@
+"""Relations: a name, ``None`` for the unnamed one, or a value built from relations.
+
+::
+
+    BuiltRelation
+    ├── Converse(operand), Star(operand)
+    ├── Composition(left, right), RelationUnion(left, right)
+    └── AnyRelation(), UniversalRelation()         ANY, UNIVERSAL
+
+Like formulas, built relations stay as they are written, and two that are written alike are one
+object.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self, TypeAlias
+from weakref import WeakValueDictionary
+
+from logic.errors import WrongTypeError, check_name
+from logic.limits import MAX_RELATION_NODES, check_limit
+
+Relation: TypeAlias = str | None
+"""A plain relation: one that the edges of a model can belong to."""
+
+_interned: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
+_interning = threading.Lock()
+
+
+class BuiltRelation:
+    """A relation that the model does not list, but that follows from those that it does."""
+
+    __slots__ = ("__weakref__", "_operands", "_size")
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+
+    _operands: tuple[RelationTerm, ...]
+    _size: int
+
+    def __new__(cls, *operands: RelationTerm) -> Self:
+        if len(operands) != len(cls.__match_args__):
+            raise WrongTypeError(f"{cls.__name__} takes {len(cls.__match_args__)} relations")
+        self = object.__new__(cls)
+        self._operands = tuple(map(check_relation, operands))
+        self._size = 1 + sum(map(relation_size, self._operands))
+        check_limit(self._size, MAX_RELATION_NODES, "nodes in one relation")
+        with _interning:
+            listed: Self = _interned.setdefault((cls, *self._operands), self)
+        return listed
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Pickle recurses, so it gets a flat list in Polish notation.
+        rows = [type(r) if isinstance(r, BuiltRelation) else r for r in subrelations(self)]
+        return _unpickle, (rows,)
+
+    def __str__(self) -> str:
+        from logic.syntax import printer
+
+        return printer.write_relation(self, printer.ASCII)
+
+    def __repr__(self) -> str:
+        from logic.syntax import printer
+
+        return printer.represent_relation(self)
+
+
+RelationTerm: TypeAlias = Relation | BuiltRelation
+"""What a modality can follow."""
+
+
+class _UnaryRelation(BuiltRelation):
+    __slots__ = ()
+    __match_args__ = ("operand",)
+
+    @property
+    def operand(self) -> RelationTerm:
+        """The relation under the suffix."""
+        return self._operands[0]
+
+
+class _BinaryRelation(BuiltRelation):
+    __slots__ = ()
+    __match_args__ = ("left", "right")
+
+    @property
+    def left(self) -> RelationTerm:
+        """The first relation."""
+        return self._operands[0]
+
+    @property
+    def right(self) -> RelationTerm:
+        """The second relation."""
+        return self._operands[1]
+
+
+class Converse(_UnaryRelation):
+    """``operand^-1``."""
+
+    __slots__ = ()
+
+
+class Star(_UnaryRelation):
+    """``operand*``."""
+
+    __slots__ = ()
+
+
+class Composition(_BinaryRelation):
+    """``left;right``."""
+
+    __slots__ = ()
+
+
+class RelationUnion(_BinaryRelation):
+    """``left|right``."""
+
+    __slots__ = ()
+
+
+class AnyRelation(BuiltRelation):
+    """``.``, which leads to a successor by any relation of the model."""
+
+    __slots__ = ()
+
+
+class UniversalRelation(BuiltRelation):
+    """``@all``, which leads to every world of the model."""
+
+    __slots__ = ()
+
+
+def converse(relation: RelationTerm) -> Converse:
+    """``R^-1``, which leads to the predecessors."""
+    return Converse(relation)
+
+
+def star(relation: RelationTerm) -> Star:
+    """``R*``, which leads to whatever is reached in zero or more steps.
+
+    >>> from logic import Atom, Box
+    >>> print(Box(Atom("p"), star(union("a", "b"))))
+    [(a|b)*]p
+    """
+    return Star(relation)
+
+
+def compose(first: RelationTerm, second: RelationTerm) -> Composition:
+    """``R;S``, which leads to an ``S``-successor of an ``R``-successor."""
+    return Composition(first, second)
+
+
+def union(first: RelationTerm, second: RelationTerm) -> RelationUnion:
+    """``R|S``, which leads to a successor by either."""
+    return RelationUnion(first, second)
+
+
+def check_relation(value: object) -> RelationTerm:
+    """The value, if it is a relation."""
+    if value is None or isinstance(value, BuiltRelation):
+        return value
+    return check_name(value, "a relation")
+
+
+def relation_operands(relation: RelationTerm) -> tuple[RelationTerm, ...]:
+    """What a relation is immediately built from, from left to right."""
+    return relation._operands if isinstance(relation, BuiltRelation) else ()
+
+
+def relation_size(relation: RelationTerm) -> int:
+    """The number of nodes as written out."""
+    return relation._size if isinstance(relation, BuiltRelation) else 1
+
+
+def subrelations(relation: RelationTerm) -> Iterator[RelationTerm]:
+    """Every part as written out, from left to right, and each before its operands."""
+    stack = [relation]
+    while stack:
+        yield (part := stack.pop())
+        stack += reversed(relation_operands(part))
+
+
+def plain_relations(relation: RelationTerm) -> list[Relation]:
+    """The distinct names, and ``None``, in a relation. ``ANY`` and ``UNIVERSAL`` hold none.
+
+    >>> plain_relations(compose(star("a"), union(None, "a")))
+    ['a', None]
+    """
+    return list({r: None for r in subrelations(relation) if not isinstance(r, BuiltRelation)})
+
+
+ANY = AnyRelation()
+UNIVERSAL = UniversalRelation()
+
+
+def _unpickle(rows: list[type[BuiltRelation] | Relation]) -> RelationTerm:
+    # Stored pickles name this function, so its name and its argument are fixed.
+    built: list[RelationTerm] = []
+    for row in reversed(rows):
+        built.append(row(*[built.pop() for _ in row.__match_args__]) if callable(row) else row)
+    return built[0]

@@ -1,0 +1,106 @@
+"""What stands between a modality's brackets: how it is spelled, and how it is read."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from logic.connectives import Spellings
+from logic.errors import InputError, brief
+from logic.relations import (
+    AnyRelation,
+    BuiltRelation,
+    Composition,
+    Converse,
+    RelationTerm,
+    RelationUnion,
+    Star,
+    UniversalRelation,
+)
+from logic.syntax.tokens import STRING, WORD_CHARACTER, Unreadable, read_name
+
+
+class Operation(NamedTuple):
+    """How a kind of built relation is written."""
+
+    python: str
+    symbol: Spellings
+    binding: int
+
+
+SUFFIX = 3
+OPERATIONS: Mapping[type[BuiltRelation], Operation] = {
+    AnyRelation: Operation("ANY", Spellings(".", ".", r"\cdot"), SUFFIX + 1),
+    UniversalRelation: Operation("UNIVERSAL", Spellings("@all", "∀", r"\forall"), SUFFIX + 1),
+    Converse: Operation("converse", Spellings("^-1", "⁻¹ ⁻ ˘", r"^{-1} ^{-} ^{\smile}"), SUFFIX),
+    Star: Operation("star", Spellings("* ^*", "* ∗", r"^{*} ^{\ast} ^{\star}"), SUFFIX),
+    Composition: Operation("compose", Spellings(";", "; ⨾", ";"), 2),
+    RelationUnion: Operation("union", Spellings("|", "∪", r"\cup"), 1),
+}
+
+_KINDS = {
+    spelling: kind
+    for kind, (_, symbol, _) in OPERATIONS.items()
+    for spelling in f"{symbol.ascii} {symbol.unicode}".split()
+}
+SUFFIXES = "|".join(
+    re.escape(s) for s, kind in _KINDS.items() if OPERATIONS[kind].binding == SUFFIX
+)
+_SIGNS = "".join(s[0] for s in _KINDS if not s.isascii()) + "⁺"
+_TOKEN = re.compile(rf"{SUFFIXES}|@\w*+|(?:(?![{_SIGNS}]){WORD_CHARACTER})++|{STRING}?|\S")
+_HINTS = {
+    "+": "one or more steps are written R;R*, and a union R|S",
+    "⁺": "one or more steps are written R;R*",
+    "^": "the converse is written R^-1, and the star R*",
+    "-": 'the converse is written R^-1, and a name such as "a-b" goes in double quotes',
+}
+
+
+def read_relation(text: str) -> RelationTerm:
+    """The relation that a text spells. Where an operand is left out, it is the unnamed relation.
+
+    >>> read_relation("(a | b^-1)*;")
+    compose(star(union('a', converse('b'))), None)
+    """
+    # What waits for an operand: (binding, operation, left operand). A bracket has its position.
+    waiting: list[tuple[int, type[BuiltRelation] | int, RelationTerm]] = []
+    relation: RelationTerm = None
+    started = False
+
+    def complete(binding: int) -> RelationTerm:
+        right = relation
+        while waiting and waiting[-1][0] >= binding:
+            _, kind, left = waiting.pop()
+            assert not isinstance(kind, int)
+            right = kind(left, right)
+        return right
+
+    for match in _TOKEN.finditer(text):
+        token, kind = match[0], _KINDS.get(match[0])
+        try:
+            if kind and (binding := OPERATIONS[kind].binding) == SUFFIX:
+                relation, started = kind(relation), True
+            elif kind and binding < SUFFIX:
+                waiting.append((binding, kind, complete(binding)))
+                relation, started = None, False
+            elif token == ")":
+                relation, started = complete(1), True
+                if not waiting:
+                    raise InputError("this bracket closes nothing")
+                waiting.pop()
+            elif token in _HINTS:
+                raise InputError(_HINTS[token])
+            elif started:
+                raise InputError(
+                    f"expected ;, |, * or ^-1 in a relation, found {brief(token)}: "
+                    "a name that is no identifier goes in double quotes"
+                )
+            elif token == "(":
+                waiting.append((0, match.start(), None))
+            else:
+                relation, started = kind() if kind else read_name(token), True
+        except InputError as error:
+            raise Unreadable(match.start(), str(error)) from None
+    relation = complete(1)
+    if waiting:
+        raise Unreadable(int(waiting[-1][1]), "this bracket is never closed")  # type: ignore[arg-type]
+    return relation
