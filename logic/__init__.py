@@ -27,6 +27,7 @@ from logic.formula import (
     disjunction,
     subformulas,
 )
+from logic.frames import all_models, frame_properties
 from logic.model import KripkeModel
 from logic.prover import countermodel, equivalent, find_model, is_satisfiable, is_valid
 from logic.relations import ANY, UNIVERSAL, compose, converse, star, union
@@ -60,6 +61,7 @@ __all__ = [
     "TooLargeError",
     "Undecided",
     "__version__",
+    "all_models",
     "atoms",
     "bisimilar",
     "bisimulation_classes",
@@ -73,6 +75,7 @@ __all__ = [
     "equivalent",
     "extension",
     "find_model",
+    "frame_properties",
     "from_sympy",
     "holds",
     "is_satisfiable",

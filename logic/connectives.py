@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from logic.errors import InputError
+from logic.errors import InputError, WrongTypeError
 from logic.formula import (
     BOTTOM,
     TOP,
@@ -169,7 +169,7 @@ _BASIC = (Constant, Atom, Not, And, Or, Implies, Iff, Diamond, Box)
 def connective(f: Formula) -> Connective:
     """The row of a formula's outermost connective."""
     if (row := CONNECTIVES.get(type(f))) is None:
-        raise InputError(f"{type(f).__name__} is not in the table of connectives")
+        raise WrongTypeError(f"{type(f).__name__} is not a connective of modal logic")
     return row
 
 

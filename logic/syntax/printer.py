@@ -124,7 +124,8 @@ def write(f: Formula, notation: Notation) -> str:
 def latex(f: Formula) -> str:
     r"""The formula for LaTeX's math mode. It needs the packages ``amsmath`` and ``amssymb``.
 
-    >>> print(latex(Box(Atom("p")) >> Atom("p")))
+    >>> from logic import parse
+    >>> print(latex(parse("[]p -> p")))
     \Box p \to p
     """
     return write(f, LATEX)
