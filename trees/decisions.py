@@ -2,7 +2,13 @@
 
 from typing import TypeGuard
 
-from logic.formula import BOTTOM, TOP, Atom, Box, Constant, Diamond, Formula, Not
+from logic.formula import BOTTOM, TOP, Atom, Box, Constant, Diamond, Formula, Not, check_formula
+from logic.syntax.parser import parse
+
+
+def as_decision(given: Formula | str) -> Formula:
+    """A decision that is given as a formula or as text."""
+    return parse(given) if isinstance(given, str) else check_formula(given)
 
 
 def is_literal(f: Formula) -> bool:

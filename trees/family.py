@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from logic.errors import WrongTypeError, brief
+from logic.errors import WrongTypeError, brief, listed
 from logic.formula import Formula, disjunction
 from trees import paths
 from trees.conditions import (
@@ -16,7 +17,7 @@ from trees.conditions import (
     edges_carry_decisions,
     no_back_edges,
 )
-from trees.decisions import is_decision, is_literal
+from trees.decisions import as_decision, is_decision, is_literal, negation
 from trees.skeleton import Skeleton
 from trees.violations import Violation
 
@@ -43,9 +44,13 @@ class Family:
     """``(decision, a, b, agree) -> formula``, for a path of two or more edges."""
     class_formula: Callable[[ModalTree, Sequence[str]], Formula]
     """``(tree, leaves) -> formula``, given the names of one class's leaves."""
+    extra_decisions: Sequence[Formula] = ()
+    """Further decisions to draw and to enumerate. They and their negations are legal."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "conditions", tuple(self.conditions))
+        extra = map(as_decision, listed(self.extra_decisions, "decisions"))
+        object.__setattr__(self, "extra_decisions", tuple(extra))
         rules = self.decisions, self.contributor, self.path_formula, self.class_formula
         for rule in (*rules, *self.conditions):
             if not callable(rule):
@@ -80,10 +85,21 @@ def check_family(family: object) -> Family:
     return family
 
 
+def own_decisions(family: Family) -> list[Formula]:
+    """The family's ``extra_decisions``, each followed by its negation."""
+    return list(dict.fromkeys(d for f in family.extra_decisions for d in (f, negation(f))))
+
+
+def allows(family: Family, decision: Formula) -> bool:
+    """Whether a formula may stand on an edge."""
+    return family.decisions(decision) or decision in own_decisions(family)
+
+
 def has_the_papers_paths(family: Family) -> bool:
     """Whether every tree of the family is a modal decision tree, with the same path formulas."""
     return (
         family.decisions in (is_decision, is_literal)
+        and all(map(is_decision, family.extra_decisions))
         and all(condition in family.conditions for condition in CONDITIONS)
         and (family.contributor, family.path_formula) == (MODAL.contributor, MODAL.path_formula)
     )
@@ -92,6 +108,6 @@ def has_the_papers_paths(family: Family) -> bool:
 def violations(tree: Skeleton, family: Family) -> Iterator[Violation]:
     """Every reason why a tree is not in a family."""
     yield from back_edges_join_internal_nodes(tree)
-    yield from edges_carry_decisions(tree, family.decisions)
+    yield from edges_carry_decisions(tree, partial(allows, family))
     for condition in family.conditions:
         yield from condition(tree)

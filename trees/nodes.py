@@ -7,13 +7,13 @@ from numbers import Integral
 from typing import TypeAlias
 
 from logic.errors import WrongTypeError, brief
-from logic.formula import Formula, check_formula, check_name
+from logic.formula import Formula, check_name
 from logic.limits import check_limit
-from logic.syntax.parser import parse
+from trees.decisions import as_decision
 
 Label: TypeAlias = str | int
 
-MAX_NODES = 10_000_000
+MAX_TREE_NODES = 10_000_000
 
 _set = object.__setattr__
 
@@ -59,9 +59,8 @@ class Split:
         back: str | None = None,
     ) -> None:
         size = 1 + size_of(left) + size_of(right)
-        check_limit(size, MAX_NODES, "nodes in one tree")
-        formula = parse(decision) if isinstance(decision, str) else check_formula(decision)
-        _set(self, "decision", formula)
+        check_limit(size, MAX_TREE_NODES, "nodes in one tree")
+        _set(self, "decision", as_decision(decision))
         _set(self, "left", left)
         _set(self, "right", right)
         _set(self, "name", _node_name(name))

@@ -9,6 +9,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from typing import Any
@@ -31,7 +32,7 @@ from trees.tree_json import skeleton_from_dict, skeleton_to_dict
 from trees.violations import Violation, invalid_tree
 
 # Leaf and class formulas hold a path formula for every node above a leaf.
-MAX_PATH_EDGES = 2_000_000
+MAX_FORMULA_EDGES = 2_000_000
 
 # Up to this height a run builds its formulas, so that the claims test the definition itself.
 _TALL = 24
@@ -133,8 +134,14 @@ class ModalTree:
         return conjunction(map(self._formula_of, self._skeleton.branch(self._number(leaf))))
 
     def class_formula(self, label: Label) -> Formula:
-        """The disjunction of the leaf formulas of a class, and ``false`` if it has no leaf."""
+        """The disjunction of the leaf formulas of a class.
+
+        For a class that the tree does not have it is ``false``, with a warning.
+        """
         leaves = self._leaves_by_class.get(check_label(label), [])
+        if not leaves:
+            hint = suggestion(label, self.classes) or f"; it has {brief(list(self.classes))}"
+            warnings.warn(f"the tree has no class {brief(label)}{hint}", stacklevel=2)
         self._check_size(leaves)
         return self._family.class_formula(self, tuple(leaves))
 
@@ -223,7 +230,7 @@ class ModalTree:
                 above.add(node)
                 node = self._skeleton.parent[node]
         edges = sum(self._skeleton.depth[node] for node in above)
-        check_limit(edges, MAX_PATH_EDGES, "edges in the paths of one leaf or class formula")
+        check_limit(edges, MAX_FORMULA_EDGES, "edges in the paths of one leaf or class formula")
 
 
 def load_tree(path: PathLike, *, family: Family = MODAL) -> ModalTree:

@@ -9,7 +9,7 @@ from logic.formats.documents import check_format, check_keys
 from logic.formula import TOP, Formula, check_name
 from logic.limits import check_limit
 from logic.syntax.parser import parse
-from trees.nodes import MAX_NODES, Label, check_label
+from trees.nodes import MAX_TREE_NODES, Label, check_label
 from trees.skeleton import Skeleton, resolve_back_edges
 from trees.violations import SHAPE, Violation, invalid_tree
 
@@ -38,7 +38,7 @@ def skeleton_from_dict(data: object) -> tuple[Skeleton, list[Violation]]:
     nodes = document["nodes"]
     if not isinstance(nodes, Mapping):
         raise InputError(f'"nodes" must map each name to a node, not be {brief(nodes)}')
-    check_limit(len(nodes), MAX_NODES, "nodes in one tree")
+    check_limit(len(nodes), MAX_TREE_NODES, "nodes in one tree")
 
     names: list[str] = []
     parents: list[int] = []

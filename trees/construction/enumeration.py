@@ -9,11 +9,11 @@ from logic.formula import BOTTOM, TOP, Atom, Box, Diamond, Formula, Not, atoms
 from logic.limits import check_limit
 from trees import conditions
 from trees.decisions import must_point_above, negation
-from trees.family import MODAL, Family, check_family
+from trees.family import MODAL, Family, allows, check_family, own_decisions
 from trees.skeleton import Skeleton
 from trees.tree import ModalTree, from_skeleton
 
-MAX_SPLITS = 1_000
+MAX_ENUMERATED_SPLITS = 1_000
 
 # These look at no decision, so one check serves every choice of decisions.
 _ON_BACK_EDGES = (
@@ -29,15 +29,16 @@ def all_trees(
 ) -> Iterator[ModalTree]:
     """Each legal tree with exactly ``splits`` nodes that are not leaves, once.
 
-    ``letters`` is a list, or a text such as ``"p q"``. The only relation is the unnamed one. The
-    leaves have the classes 0, 1, … from left to right. The paper's five conditions prune the search
-    where the family has them, and any other condition filters what is left.
+    ``letters`` is a list, or a text such as ``"p q"``. The decisions are the paper's, over the
+    unnamed relation, and the family's ``extra_decisions``. The leaves have the classes 0, 1, … from
+    left to right. The paper's five conditions prune the search where the family has them, and any
+    other condition filters what is left.
 
     >>> [sum(1 for _ in all_trees(n, ["p"])) for n in range(4)]
     [1, 6, 48, 1032]
     """
     splits = whole_number(splits, "the number of splits", 0)
-    check_limit(splits, MAX_SPLITS, "splits in enumerated trees")
+    check_limit(splits, MAX_ENUMERATED_SPLITS, "splits in enumerated trees")
     return _trees(splits, _edge_pairs(letters, check_family(family)), family)
 
 
@@ -60,9 +61,9 @@ def _edge_pairs(
     positive = dict.fromkeys(p if isinstance(p, Atom) else Atom(p) for p in given)
     ordered = sorted(positive, key=lambda p: p.name)
     decisions = [*ordered, *map(Not, ordered), Diamond(TOP), Box(BOTTOM), TOP, BOTTOM]
-    allowed = list(filter(family.decisions, decisions))
+    allowed = [d for d in dict.fromkeys(decisions + own_decisions(family)) if allows(family, d)]
     if conditions.siblings_negate_each_other in family.conditions:
-        return [(d, negation(d)) for d in allowed if family.decisions(negation(d))]
+        return [(d, negation(d)) for d in allowed if allows(family, negation(d))]
     return list(product(allowed, allowed))
 
 

@@ -13,7 +13,7 @@ from trees.construction.draft import Draft
 from trees.nodes import Label
 from trees.tree import ModalTree
 
-MAX_HEIGHT = 1_000
+MAX_EXACT_HEIGHT = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Sketch:
     def split(self, node: int, decision: Formula, left: bool) -> tuple[int, int]:
         """As ``Draft.split``."""
         check_limit(len(self._draft) + 2, self._max_nodes, "or more nodes in an exact tree")
-        check_limit(self._depth[node] + 1, MAX_HEIGHT, "or more levels in an exact tree")
+        check_limit(self._depth[node] + 1, MAX_EXACT_HEIGHT, "or more levels in an exact tree")
         self._depth += [self._depth[node] + 1] * 2
         pair = self._draft.split(node, decision, left)
         self._lefts.add(pair[not left])

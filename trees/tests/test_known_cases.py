@@ -8,14 +8,14 @@ from logic import KripkeModel, parse
 from trees import InvalidTreeError, ModalTree, load_tree
 
 
-def cases(shared, name):
-    rows = [json.loads(line) for line in (shared / "cases" / name).read_text().splitlines()]
+def rows_of(file):
+    rows = [json.loads(line) for line in file.read_text().splitlines()]
     assert rows
     return rows
 
 
-def test_legal_trees_have_their_known_formulas_and_runs(shared):
-    for case in cases(shared, "legal-trees.jsonl"):
+def test_legal_trees_have_their_known_formulas_and_runs(cases):
+    for case in rows_of(cases / "legal-trees.jsonl"):
         tree = ModalTree.from_dict(case["tree"])
         assert tree.to_dict() == case["tree"]
         expected = {node: parse(text) for node, text in case["path_formulas"].items()}
@@ -26,15 +26,15 @@ def test_legal_trees_have_their_known_formulas_and_runs(shared):
         assert tree.classify_all(models) == [tree.label(leaf) for leaf in leaves]
 
 
-def test_illegal_trees_break_their_known_conditions(shared):
-    for case in cases(shared, "illegal-trees.jsonl"):
+def test_illegal_trees_break_their_known_conditions(cases):
+    for case in rows_of(cases / "illegal-trees.jsonl"):
         with pytest.raises(InvalidTreeError) as caught:
             ModalTree.from_dict(case["tree"])
         assert case["breaks"] in {fault.condition for fault in caught.value.violations}
 
 
-def test_the_example_tree(shared):
-    tree = load_tree(shared / "cases" / "example-tree.json")
+def test_the_example_tree(cases):
+    tree = load_tree(cases / "example-tree.json")
     assert {node: str(tree.path_formula(node)) for node in ("b", "c", "l3", "l4")} == {
         "b": "true & (true & <>true)",
         "c": "true & (true & <>(true & p))",

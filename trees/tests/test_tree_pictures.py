@@ -121,8 +121,8 @@ def test_faults_are_marked_and_explained(changes, nodes, edges):
         assert str(fault)[:11] in picture.to_svg()
 
 
-def test_every_known_illegal_tree_is_drawn_with_a_mark(shared):
-    for line in (shared / "cases/illegal-trees.jsonl").read_text().splitlines()[::5]:
+def test_every_known_illegal_tree_is_drawn_with_a_mark(cases):
+    for line in (cases / "illegal-trees.jsonl").read_text().splitlines()[::5]:
         with pytest.raises(InvalidTreeError) as caught:
             ModalTree.from_dict(json.loads(line)["tree"])
         assert all(marked(draw_tree(caught.value), FAULT))
