@@ -3,13 +3,14 @@
 from trees.construction import all_trees, exact_tree, propositional_tree, witness_tree
 from trees.dataset import ModalDataset
 from trees.drawing import draw_tree
-from trees.family import MODAL, PROPOSITIONAL, Family
+from trees.family import GRADED, MODAL, PROPOSITIONAL, Family
 from trees.nodes import Leaf, Split
 from trees.structures import Threshold, interval_model, rectangle_model, row_model
 from trees.tree import ModalTree, load_tree, save_tree
 from trees.violations import InvalidTreeError
 
 __all__ = [
+    "GRADED",
     "MODAL",
     "PROPOSITIONAL",
     "Family",

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from logic.formula import Formula
 from logic.syntax.printer import abbreviate
-from trees.decisions import must_point_above, negation
+from trees.decisions import is_decision, is_graded_decision, must_point_above, negation
 from trees.skeleton import Skeleton
 from trees.violations import SHAPE, Violation
 
@@ -121,9 +121,11 @@ def edges_carry_decisions(
     for node in tree.splits if refused else ():
         for child in tree.children(node):
             if tree.decision[child] in refused:
+                counts = is_graded_decision(d := tree.decision[child]) and not is_decision(d)
+                hint = "; the family GRADED has it" if counts else ""
                 message = (
-                    f"the edge from {{0}} to {{1}} carries {_shown(tree.decision[child])}, "
-                    f"which is not a decision of this family"
+                    f"the edge from {{0}} to {{1}} carries {_shown(d)}, "
+                    f"which is not a decision of this family{hint}"
                 )
                 yield tree.violation(SHAPE, message, node, child)
                 break

@@ -1,9 +1,31 @@
-"""Decisions: ``true``, ``false``, ``p``, ``~p``, ``<>true`` and ``[]false`` (Definition 2)."""
+"""Decisions: ``true``, ``false``, ``p``, ``~p``, ``<>true`` and ``[]false`` (Definition 2).
+
+Graded trees also have ``<>{n}true`` and ``[]{n}false``, and treat them as the last two.
+"""
 
 from typing import TypeGuard
 
-from logic.formula import BOTTOM, TOP, Atom, Box, Constant, Diamond, Formula, Not, check_formula
+from logic.connectives import dual
+from logic.formula import (
+    BOTTOM,
+    TOP,
+    Atom,
+    Box,
+    Constant,
+    Diamond,
+    Formula,
+    Graded,
+    GradedBox,
+    GradedDiamond,
+    Modality,
+    Not,
+    check_formula,
+)
+from logic.rewriting import negate
 from logic.syntax.parser import parse
+
+DIAMONDS = (Diamond, GradedDiamond)
+BOXES = (Box, GradedBox)
 
 
 def as_decision(given: Formula | str) -> Formula:
@@ -16,19 +38,24 @@ def is_literal(f: Formula) -> bool:
     return isinstance(f.operand if isinstance(f, Not) else f, Atom)
 
 
-def is_existential(f: Formula) -> TypeGuard[Diamond]:
-    """Whether the formula is ``<>true``, for any relation."""
-    return isinstance(f, Diamond) and f.operand is TOP
+def is_existential(f: Formula) -> TypeGuard[Modality]:
+    """Whether the formula is ``<>true``, for any relation and any count from 1."""
+    return isinstance(f, DIAMONDS) and f.operand is TOP and f.count > 0
 
 
-def is_universal(f: Formula) -> bool:
-    """Whether the formula is ``[]false``, for any relation."""
-    return isinstance(f, Box) and f.operand is BOTTOM
+def is_universal(f: Formula) -> TypeGuard[Modality]:
+    """Whether the formula is ``[]false``, for any relation and any count from 1."""
+    return isinstance(f, BOXES) and f.operand is BOTTOM and f.count > 0
+
+
+def is_graded_decision(f: Formula) -> bool:
+    """Whether the formula may stand on an edge of a graded tree."""
+    return is_literal(f) or isinstance(f, Constant) or is_existential(f) or is_universal(f)
 
 
 def is_decision(f: Formula) -> bool:
     """Whether the formula may stand on an edge of a modal decision tree."""
-    return is_literal(f) or isinstance(f, Constant) or is_existential(f) or is_universal(f)
+    return is_graded_decision(f) and not isinstance(f, Graded)
 
 
 def must_point_above(decision: Formula) -> bool:
@@ -39,16 +66,9 @@ def must_point_above(decision: Formula) -> bool:
 def negation(decision: Formula) -> Formula:
     """The decision on the sibling edge.
 
-    >>> print(*map(negation, [TOP, Not(Atom("p")), Diamond(TOP, "R")]))
-    false p [R]false
+    >>> print(*map(negation, [TOP, Not(Atom("p")), Diamond(TOP, "R"), GradedBox(BOTTOM, 2)]))
+    false p [R]false <>{2}true
     """
-    match decision:
-        case Constant(value):
-            return BOTTOM if value else TOP
-        case Not(operand):
-            return operand
-        case Diamond(Constant(True), relation):
-            return Box(BOTTOM, relation)
-        case Box(Constant(False), relation):
-            return Diamond(TOP, relation)
-    return Not(decision)
+    if is_existential(decision) or is_universal(decision):
+        return dual(decision, [negate(decision.operand)])
+    return negate(decision)

@@ -17,9 +17,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logic.checker import label, predecessors
-from logic.formula import TOP, Diamond
+from logic.checker import label
+from logic.formula import TOP
 from logic.models.flat import FlatModel, Mask
+from logic.models.reaching import predecessors
+from trees.decisions import is_existential
 from trees.skeleton import Skeleton
 
 
@@ -82,7 +84,7 @@ class Descent:
 
     def _opened(self, into: int, a: Mask | None, previous: _Edge | None) -> _Edge:
         decision = self._tree.decision[into]
-        modal = isinstance(decision, Diamond)
+        modal = is_existential(decision)
         guard = self._everywhere if modal or decision is TOP else label(self._model, decision)
         if a is not None:
             guard = guard & a
@@ -96,18 +98,18 @@ class Descent:
         return _Edge(into, guard, previous, self._nearest_diamond(previous), if_false, if_true)
 
     def _nearest_diamond(self, edge: _Edge) -> _Edge | None:
-        return edge if isinstance(self._tree.decision[edge.into], Diamond) else edge.diamond
+        return edge if is_existential(self._tree.decision[edge.into]) else edge.diamond
 
     def _guarded(self, into: int, guard: Mask, truth: Mask) -> Mask:
         return guard & truth if self._tree.is_left(into) else ~guard | truth
 
     def _outside(self, into: int, truth: Mask) -> Mask:
         decision = self._tree.decision[into]
-        if not isinstance(decision, Diamond):
+        if not is_existential(decision):
             return truth
         if self._tree.is_left(into):
-            return predecessors(self._model, decision.relation, truth)
-        return ~predecessors(self._model, decision.relation, ~truth)
+            return predecessors(self._model, decision.relation, truth, decision.count)
+        return ~predecessors(self._model, decision.relation, ~truth, decision.count)
 
     def _left_decision(self, split: int) -> Mask:
         return label(self._model, self._tree.decision[split + 1])

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from logic.errors import WrongTypeError, brief, listed
-from logic.formula import Formula, disjunction
+from logic.formula import TOP, Formula, GradedDiamond, disjunction
 from trees import paths
 from trees.conditions import (
     CONDITIONS,
@@ -17,7 +17,7 @@ from trees.conditions import (
     edges_carry_decisions,
     no_back_edges,
 )
-from trees.decisions import as_decision, is_decision, is_literal, negation
+from trees.decisions import as_decision, is_decision, is_graded_decision, is_literal, negation
 from trees.skeleton import Skeleton
 from trees.violations import Violation
 
@@ -37,7 +37,12 @@ class Family:
     decisions: Callable[[Formula], bool]
     """Whether a formula may stand on an edge."""
     conditions: tuple[Condition, ...]
-    """The checks that a legal tree passes. ``MODAL`` has conditions 1 to 5, in order."""
+    """The checks that a legal tree passes. ``MODAL`` has conditions 1 to 5, in order.
+
+    A check yields each ``tree.violation(number, message, *nodes)``. It sees numbered nodes through
+    ``splits``, ``depth``, ``parent``, ``decision``, ``back``, ``back_edges``, ``children(node)``
+    and ``is_leaf(node)``.
+    """
     contributor: paths.ContributorRule
     """``path -> i``: the position, from 1 to ``path.length - 1``, of a path's contributor."""
     path_formula: paths.PathRule
@@ -76,6 +81,9 @@ MODAL = Family(
 PROPOSITIONAL = replace(
     MODAL, name="propositional", decisions=is_literal, conditions=(*CONDITIONS, no_back_edges)
 )
+GRADED = replace(
+    MODAL, name="graded", decisions=is_graded_decision, extra_decisions=[GradedDiamond(TOP, 2)]
+)
 
 
 def check_family(family: object) -> Family:
@@ -96,10 +104,10 @@ def allows(family: Family, decision: Formula) -> bool:
 
 
 def has_the_papers_paths(family: Family) -> bool:
-    """Whether every tree of the family is a modal decision tree, with the same path formulas."""
+    """Whether every tree of the family is a modal or graded tree, with the same path formulas."""
     return (
-        family.decisions in (is_decision, is_literal)
-        and all(map(is_decision, family.extra_decisions))
+        family.decisions in (is_decision, is_literal, is_graded_decision)
+        and all(map(is_graded_decision, family.extra_decisions))
         and all(condition in family.conditions for condition in CONDITIONS)
         and (family.contributor, family.path_formula) == (MODAL.contributor, MODAL.path_formula)
     )

@@ -5,7 +5,8 @@
     v0 --λ--> v1 ---- … ----> c ---- … ----> vh
               ╰───── A ──────╯╰───── B ─────╯      c is the contributor
 
-A formula's shape decides how it is extended, so nothing here simplifies.
+A formula's shape decides how it is extended, so nothing here simplifies. In a graded tree, ``<>``
+and ``[]`` take the count of ``λ``.
 """
 
 from __future__ import annotations
@@ -14,9 +15,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
+from logic.connectives import dual
 from logic.errors import InputError, brief
-from logic.formula import TOP, And, Box, Diamond, Formula, Implies
-from trees.decisions import is_existential
+from logic.formula import TOP, And, Formula, Implies, with_operands
+from trees.decisions import BOXES, is_existential
 from trees.skeleton import Skeleton
 
 
@@ -77,20 +79,20 @@ def agree(path: Path, i: int, j: int) -> bool:
 
 def implicative(f: Formula) -> bool:
     """Whether the formula has the shape ``x -> y`` or ``[](x -> y)``."""
-    return isinstance(f.operand if isinstance(f, Box) else f, Implies)
+    return isinstance(f.operand if isinstance(f, BOXES) else f, Implies)
 
 
 def conjunctive_form(decision: Formula, a: Formula, b: Formula) -> Formula:
     """The first row of the table: ``<>(A & B)``, or ``λ & (A & B)``."""
     if is_existential(decision):
-        return Diamond(And(a, b), decision.relation)
+        return with_operands(decision, [And(a, b)])
     return And(decision, And(a, b))
 
 
 def implicative_form(decision: Formula, a: Formula, b: Formula) -> Formula:
     """The second row of the table: ``[](A -> B)``, or ``λ -> (A -> B)``."""
     if is_existential(decision):
-        return Box(Implies(a, b), decision.relation)
+        return dual(decision, [Implies(a, b)])
     return Implies(decision, Implies(a, b))
 
 

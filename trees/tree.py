@@ -18,13 +18,13 @@ from logic import checker
 from logic.errors import InputError, WrongTypeError, brief, listed, suggestion
 from logic.formats.documents import parse_json, write_json
 from logic.formats.text import PathLike, reading
-from logic.formula import Formula, conjunction
+from logic.formula import Formula, Graded, conjunction
 from logic.limits import check_limit
 from logic.model import KripkeModel, flat_of, initial_number
 from logic.models.flat import FlatModel
 from trees import paths
 from trees.descent import Descent
-from trees.family import MODAL, Family, check_family, has_the_papers_paths, violations
+from trees.family import GRADED, MODAL, Family, check_family, has_the_papers_paths, violations
 from trees.nodes import Label, Leaf, Split, check_label
 from trees.run import Evaluator, run, run_all
 from trees.skeleton import Skeleton, skeleton_of_parts
@@ -65,14 +65,17 @@ class ModalTree:
         self._skeleton, self._family, self._formulas = skeleton, family, {}
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any], *, family: Family = MODAL) -> ModalTree:
-        """Read the format ``modal-tree/1``."""
+    def from_dict(cls, data: Mapping[str, Any], *, family: Family | None = None) -> ModalTree:
+        """Read the format ``modal-tree``. The family is ``MODAL``, or ``GRADED`` if it counts."""
+        skeleton, faults = skeleton_from_dict(data)
+        if family is None:
+            family = GRADED if any(isinstance(d, Graded) for d in skeleton.decision) else MODAL
         tree = object.__new__(cls)
-        tree._adopt(*skeleton_from_dict(data), family)
+        tree._adopt(skeleton, faults, family)
         return tree
 
     def to_dict(self) -> dict[str, Any]:
-        """The format ``modal-tree/1``."""
+        """The format ``modal-tree/1``, or ``modal-tree/2`` with a count or a built relation."""
         return skeleton_to_dict(self._skeleton)
 
     @property
@@ -233,8 +236,8 @@ class ModalTree:
         check_limit(edges, MAX_FORMULA_EDGES, "edges in the paths of one leaf or class formula")
 
 
-def load_tree(path: PathLike, *, family: Family = MODAL) -> ModalTree:
-    """Read a tree from a JSON file."""
+def load_tree(path: PathLike, *, family: Family | None = None) -> ModalTree:
+    """Read a tree from a JSON file. The family is ``MODAL``, or ``GRADED`` if the tree counts."""
     with reading(path) as text:
         return ModalTree.from_dict(parse_json(text), family=family)
 

@@ -1,12 +1,13 @@
-"""The format ``modal-tree/1``."""
+"""The formats ``modal-tree/1`` and ``modal-tree/2``, which adds counts and built relations."""
 
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
+from logic.connectives import is_basic
 from logic.errors import InputError, LogicError, brief, located, suggestion
 from logic.formats.documents import check_format, check_keys
-from logic.formula import TOP, Formula, check_name
+from logic.formula import TOP, Formula, check_name, subformulas
 from logic.limits import check_limit
 from logic.syntax.parser import parse
 from trees.nodes import MAX_TREE_NODES, Label, check_label
@@ -28,12 +29,14 @@ def skeleton_to_dict(tree: Skeleton) -> dict[str, Any]:
             }
         if tree.back[node] != node:
             nodes[name]["back"] = tree.names[tree.back[node]]
-    return {"format": "modal-tree/1", "root": tree.names[0], "nodes": nodes}
+    parts = (g for decision in dict.fromkeys(tree.decision) for g in subformulas(decision))
+    version = 1 if all(map(is_basic, parts)) else 2
+    return {"format": f"modal-tree/{version}", "root": tree.names[0], "nodes": nodes}
 
 
 def skeleton_from_dict(data: object) -> tuple[Skeleton, list[Violation]]:
     """The tree that a document describes, and the faults in its names."""
-    check_format(data, "modal-tree", 1)
+    check_format(data, "modal-tree", 2)
     document = check_keys(data, "the tree", ("format", "root", "nodes"))
     nodes = document["nodes"]
     if not isinstance(nodes, Mapping):

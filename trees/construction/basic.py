@@ -1,42 +1,52 @@
 """Formulas in the connectives that paths speak: ``~``, ``&`` and ``<>``, with ``<->`` kept."""
 
+from logic.connectives import connective, unsupported
 from logic.formula import (
+    TOP,
     And,
-    Box,
-    Diamond,
+    Atom,
+    Constant,
     Formula,
     Iff,
-    Implies,
     Not,
-    Or,
     operands,
     subformulas,
     with_operands,
 )
 from logic.rewriting import negate
+from trees.decisions import DIAMONDS
 
 
 def in_basic_connectives(f: Formula) -> Formula:
-    """The formula without ``|``, ``->``, ``[]`` or double negations.
+    """The formula with every other connective replaced by its definition, and no ``~~``.
 
     >>> from logic import parse
-    >>> print(in_basic_connectives(parse("[](p -> q)")))
-    ~<>(p & ~q)
+    >>> print(in_basic_connectives(parse("[](p -> []{2}q)")))
+    ~<>(p & <>{2}~q)
     """
     basic: dict[Formula, Formula] = {}
-    for g in subformulas(f):
-        match with_operands(g, map(basic.__getitem__, operands(g))):
-            case Or(a, b):
-                basic[g] = negate(negate(a) & negate(b))
-            case Implies(a, b):
-                basic[g] = negate(a & negate(b))
-            case Box(a, relation):
-                basic[g] = negate(Diamond(negate(a), relation))
-            case Not(a):
-                basic[g] = negate(a)
-            case same:
-                basic[g] = same
+    stack = subformulas(f)[::-1]
+    while stack:
+        g = stack[-1]
+        kept = isinstance(g, (Constant, Atom, Not, And, Iff, *DIAMONDS))
+        parts = operands(g) if kept else [_definition(g)]
+        if waiting := [part for part in parts if part not in basic]:
+            stack += waiting
+        elif not kept:
+            basic[stack.pop()] = basic[parts[0]]
+        elif isinstance(g, Not):
+            basic[stack.pop()] = negate(basic[g.operand])
+        elif isinstance(g, DIAMONDS) and g.count == 0:
+            basic[stack.pop()] = TOP
+        else:
+            basic[stack.pop()] = with_operands(g, map(basic.__getitem__, parts))
     return basic[f]
+
+
+def _definition(f: Formula) -> Formula:
+    if (definition := connective(f).definition) is None:
+        raise unsupported(f, "a tree")
+    return definition(f)
 
 
 def as_conjunction(f: Formula) -> And | None:

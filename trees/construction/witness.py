@@ -1,6 +1,16 @@
 """Lemma 2's witness: a tree with one path for a formula and a sibling path for its negation."""
 
-from logic.formula import TOP, And, Diamond, Formula, Iff, Not, operands, subformulas
+from logic.formula import (
+    TOP,
+    And,
+    Formula,
+    Iff,
+    Modality,
+    Not,
+    operands,
+    subformulas,
+    with_operands,
+)
 from logic.limits import check_limit
 from trees.construction.basic import as_conjunction, in_basic_connectives
 from trees.construction.draft import MAX_BUILT_NODES, NO, YES, Draft
@@ -16,7 +26,8 @@ def witness_tree(f: Formula, *, family: Family = MODAL) -> ModalTree:
 
     Each of the two is the only leaf of the class with its name, and the rest are ``"other"``. Time
     and size are linear in ``f`` written out with ``~``, ``&`` and ``<>``. Another ``family`` gets
-    the same tree with its own formulas, or ``InvalidTreeError`` if the tree is illegal there.
+    the same tree with its own formulas, or ``InvalidTreeError`` if the tree is illegal there. A
+    formula that counts needs ``GRADED``.
 
     >>> from logic import parse
     >>> tree = witness_tree(parse("<>p & q"))
@@ -39,8 +50,8 @@ def witness_tree(f: Formula, *, family: Family = MODAL) -> ModalTree:
             case Not(operand):
                 waiting.append((operand, not left, last_left))
                 continue
-            case Diamond(operand, relation):
-                node, exit_ = draft.split(node, Diamond(TOP, relation), left)
+            case Modality(operand):
+                node, exit_ = draft.split(node, with_operands(g, [TOP]), left)
                 waiting.append((operand, left, last_left))
             case And(first, second):
                 node, exit_ = draft.split(node, TOP, left)

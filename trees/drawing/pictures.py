@@ -4,12 +4,12 @@ import textwrap
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
 
 from logic.drawing.diagram import FAULT, FILLS, HIGHLIGHT, PLAIN, WHITE, Diagram, Edge, Node, Note
 from logic.drawing.picture import Picture
 from logic.drawing.words import formula_words, name_words, prose
 from logic.errors import InputError, printable, whole_number
-from logic.model import KripkeModel
 from logic.syntax.printer import abbreviate, shortened, terminal_name
 from trees.drawing.placing import place_tree
 from trees.skeleton import Skeleton
@@ -19,6 +19,13 @@ from trees.violations import SHAPE, InvalidTreeError, Violation
 SHOWN_NODES = 127
 _LISTED_FAULTS, _DEEPEST_INDENT = 10, 100
 _NOTE = textwrap.TextWrapper(60, subsequent_indent="    ", break_on_hyphens=False, max_lines=8)
+
+
+@runtime_checkable
+class Learned(Protocol):
+    """A fitted classifier. It draws its own tree, as the formal one can have millions of nodes."""
+
+    def _picture(self, run: Any, limit: int, /) -> Picture: ...
 
 
 @dataclass(frozen=True)
@@ -39,12 +46,13 @@ class _View:
 
 
 def draw_tree(
-    tree: ModalTree | InvalidTreeError, *, run: KripkeModel | None = None, limit: int = SHOWN_NODES
+    tree: ModalTree | InvalidTreeError | Learned, *, run: Any = None, limit: int = SHOWN_NODES
 ) -> Picture:
     """A picture of a tree, with dashed back-edges. ``run`` is a model whose run is highlighted.
 
     Given the ``InvalidTreeError`` of an illegal tree, it marks the faults. Of a larger tree it
-    shows ``limit`` nodes: the way to the run's leaf or to the faults, and then the highest.
+    shows ``limit`` nodes: the way to the run's leaf or to the faults, and then the highest. Given a
+    fitted classifier, it draws the learned tree, and ``run`` is an instance.
 
     >>> from trees import Leaf, Split
     >>> tree = ModalTree(Split("<>true", Split("p", Leaf("yes"), Leaf("no")), Leaf("no")))
@@ -56,6 +64,9 @@ def draw_tree(
     └─ []false ─ n4: no
     * the run
     """
+    limit = whole_number(limit, "limit", 1)
+    if isinstance(tree, Learned):
+        return tree._picture(run, limit)
     faults: Sequence[Violation] = ()
     if isinstance(tree, InvalidTreeError):
         if tree._skeleton is None:
@@ -71,7 +82,7 @@ def draw_tree(
         for name in fault.nodes:
             conditions[name].append(fault.condition)
     marked = [*visited[-1:], *(skeleton.number[name] for name in conditions)]
-    shown = _shown(skeleton, marked, whole_number(limit, "limit", 1))
+    shown = _shown(skeleton, marked, limit)
     view = _View(skeleton, shown, set(visited), faults, dict(conditions))
     return Picture("\n".join(_lines(view)), _diagram(view), place_tree)
 

@@ -77,12 +77,15 @@ def test_leaf_and_class_formulas_fold_to_the_left():
     assert P_THEN_Q.leaf_formula("n2") is parse("true & p & (p & (true & q))")
     assert P_THEN_Q.class_formula("yes") is P_THEN_Q.leaf_formula("n2")
     assert P_THEN_Q.class_formula("no") is parse("true & p & (p -> true -> ~q) | true & ~p")
-    assert P_THEN_Q.class_formula("absent") is BOTTOM
+    with pytest.warns(UserWarning, match=r"no class 'absent'; it has \['yes', 'no'\]"):
+        assert P_THEN_Q.class_formula("absent") is BOTTOM
 
 
 def test_a_lone_leaf_is_a_tree():
     tree = ModalTree(Leaf(np.int64(7)))
-    assert (tree.class_formula(7), tree.class_formula("7"), tree.height) == (TOP, BOTTOM, 0)
+    assert (tree.class_formula(7), tree.height) == (TOP, 0)
+    with pytest.warns(UserWarning, match="no class '7'; did you mean 7"):
+        assert tree.class_formula("7") is BOTTOM
     assert (tree.run(world()), tree.classify_all([world()])) == (["n0"], [7])
     assert P_THEN_Q.classify_all([]) == []
 

@@ -40,7 +40,7 @@ def test_a_file_as_people_save_it(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("tree/1", "tree/2", "'modal-tree/2' is newer"),
+        ("tree/1", "tree/3", "'modal-tree/3' is newer"),
         ("modal-tree/1", "kripke/1", "the format is 'kripke/1'"),
         ('"back"', '"bakc"', "node 'home': .*unknown key 'bakc'; did you mean 'back'"),
         ('"no-q": {', '"both": {', "the key 'both' is repeated"),
