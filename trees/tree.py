@@ -23,6 +23,7 @@ from logic.limits import check_limit
 from logic.model import KripkeModel, flat_of, initial_number
 from logic.models.flat import FlatModel
 from trees import paths
+from trees.as_code import as_code
 from trees.descent import Descent
 from trees.family import GRADED, MODAL, Family, check_family, has_the_papers_paths, violations
 from trees.nodes import Label, Leaf, Split, check_label
@@ -36,6 +37,7 @@ MAX_FORMULA_EDGES = 2_000_000
 
 # Up to this height a run builds its formulas, so that the claims test the definition itself.
 _TALL = 24
+_PASTED_NODES = 201
 
 
 class ModalTree:
@@ -180,6 +182,11 @@ class ModalTree:
         from trees.drawing import draw_tree
 
         return str(draw_tree(self))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """Code that builds the tree. Hypothesis prints a counterexample so, for ``@example``."""
+        is_short = len(self.nodes) <= _PASTED_NODES
+        printer.text(as_code(self._skeleton, self._family) if is_short else repr(self))
 
     def _repr_svg_(self) -> str | None:
         from trees.drawing import draw_tree
