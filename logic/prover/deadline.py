@@ -26,6 +26,10 @@ class Deadline:
         if monotonic() > self._end:
             raise Undecided(f"no answer within the timeout of {self._seconds:g} s")
 
+    def seconds_left(self) -> float:
+        """Infinite without a timeout."""
+        return self._end - monotonic()
+
 
 @contextmanager
 def without_full_collections() -> Iterator[None]:

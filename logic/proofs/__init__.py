@@ -1,0 +1,1 @@
+"""Proofs of validity: building them, checking them and showing them."""
