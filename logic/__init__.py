@@ -30,6 +30,7 @@ from logic.formula import (
 from logic.frames import all_models, frame_properties
 from logic.model import KripkeModel
 from logic.prover import countermodel, equivalent, find_model, is_satisfiable, is_valid
+from logic.prover.finder import valid_on_frame
 from logic.relations import ANY, UNIVERSAL, compose, converse, star, union
 from logic.rewriting import nnf, substitute
 from logic.simplification import simplify
@@ -95,4 +96,5 @@ __all__ = [
     "to_sympy",
     "truth_values",
     "union",
+    "valid_on_frame",
 ]

@@ -22,8 +22,8 @@ from logic.models.flat import flat_model_of_keys
 MAX_ENUMERATED_WORLDS = 8
 
 # A relation is an integer, in which the edge from `u` to `v` is the bit `u * size + v`.
-_Relations: TypeAlias = tuple[int, ...]
-_Renumbering: TypeAlias = tuple[int, ...]
+Relations: TypeAlias = tuple[int, ...]
+Renumbering: TypeAlias = tuple[int, ...]
 # If all the bits of the first are set, so are all the bits of one of the others.
 _Rule: TypeAlias = tuple[int, list[int]]
 
@@ -68,7 +68,7 @@ def _models(
     size: int, letters: list[str], frame: dict[str | None, Properties]
 ) -> Iterator[KripkeModel]:
     names = generated_names(size)
-    for relations, symmetries in _frames(size, list(frame.values())):
+    for relations, symmetries in all_frames(size, list(frame.values())):
         keys = {
             name: {key for key in range(size * size) if edges >> key & 1}
             for name, edges in zip(frame, relations, strict=True)
@@ -85,11 +85,11 @@ def _models(
                 yield from_flat(flat_model_of_keys(size, true_at, keys), 0, names)
 
 
-def _frames(
+def all_frames(
     size: int, classes: Sequence[Properties]
-) -> Iterator[tuple[_Relations, list[_Renumbering]]]:
+) -> Iterator[tuple[Relations, list[Renumbering]]]:
     """Each frame with its automorphisms."""
-    stack: list[Iterator[_Relations]] = [iter([(0,) * len(classes)])]
+    stack: list[Iterator[Relations]] = [iter([(0,) * len(classes)])]
     while stack:
         placed = len(stack) - 1
         if (relations := next(stack[-1], None)) is None:
@@ -136,7 +136,7 @@ def _rules(properties: Properties, size: int) -> list[dict[int, list[_Rule]]]:
     return rules
 
 
-def _automorphisms(relations: _Relations, placed: int, size: int) -> list[_Renumbering]:
+def _automorphisms(relations: Relations, placed: int, size: int) -> list[Renumbering]:
     """Of the part on the first worlds. There are none if a renumbering has a greater code."""
     cell = [[0] * placed for _ in range(placed)]
     for u, v in product(range(placed), repeat=2):
@@ -146,7 +146,7 @@ def _automorphisms(relations: _Relations, placed: int, size: int) -> list[_Renum
     def code(order: Sequence[int]) -> list[tuple[int, int]]:
         return [(cell[u][order[-1]], cell[order[-1]][u]) for u in order]
 
-    orders: list[_Renumbering] = [(0,)]
+    orders: list[Renumbering] = [(0,)]
     for length in range(2, placed + 1):
         own, longer = code(range(length)), []
         for order, world in product(orders, range(placed)):
@@ -157,3 +157,6 @@ def _automorphisms(relations: _Relations, placed: int, size: int) -> list[_Renum
                     longer.append((*order, world))
         orders = longer
     return orders
+
+
+_frames = all_frames

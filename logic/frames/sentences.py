@@ -51,7 +51,7 @@ def requirements(word: str, size: int) -> Iterator[Requirement]:
     """What a property asks of a relation on the worlds ``0 … size - 1``."""
     sentence = SENTENCES[word]
     premises, edges = (
-        [("xyz".index(u), "xyz".index(v)) for u, v in pairs]
+        [("xyz".index(pair[0]), "xyz".index(pair[1])) for pair in pairs]
         for pairs in (sentence.premises, sentence.edges)
     )
     equal, meet = (["xyz".index(u) for u in names] for names in (sentence.equal, sentence.meet))

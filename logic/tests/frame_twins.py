@@ -1,6 +1,10 @@
-"""Frames by brute force: each property as its definition reads."""
+"""Each property of frames as its definition reads, and random formulas to try on frames."""
 
 from itertools import product
+
+from logic import BOTTOM, TOP, And, Atom, Iff, Implies, Not, Or
+from logic.formula import box, diamond
+from logic.relations import ANY, UNIVERSAL, compose, converse, star, union
 
 DEFINITIONS = {
     "serial": lambda W, R: all(any((u, v) in R for v in W) for u in W),
@@ -38,3 +42,24 @@ def subsets(items):
 
 def all_relations(size):
     return subsets(product(range(size), repeat=2))
+
+
+def random_relation(rng, names, depth=2):
+    if depth == 0 or rng.random() < 0.5:
+        return rng.choice([*names, *names, *names, ANY, UNIVERSAL])
+    build = rng.choice([converse, star, compose, union])
+    arity = 1 if build in (converse, star) else 2
+    return build(*(random_relation(rng, names, depth - 1) for _ in range(arity)))
+
+
+def random_formula(rng, size, letters="pq", names=(None,), counts=(1, 1, 1, 2, 2, 3, 0)):
+    """With every connective, and relations of every kind."""
+    if size <= 1:
+        return rng.choice([*map(Atom, letters * 4), TOP, BOTTOM])
+    kind = rng.choice([Not, diamond, diamond, box, box, *[And, And, Or, Implies, Iff] * (size > 2)])
+    if kind in (Not, diamond, box):
+        operand = random_formula(rng, size - 1, letters, names, counts)
+        extra = () if kind is Not else (random_relation(rng, names), rng.choice(counts))
+        return kind(operand, *extra)
+    left = rng.randint(1, size - 2)
+    return kind(*(random_formula(rng, n, letters, names, counts) for n in (left, size - 1 - left)))
