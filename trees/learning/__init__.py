@@ -2,9 +2,9 @@
 
 from trees.files.folders import load_folder
 from trees.files.series import load_series
+from trees.learning.explaining.picture import draw_rule
 from trees.learning.forest_classifier import ModalForestClassifier
 from trees.learning.kripke import KripkeTreeClassifier
-from trees.learning.picture import draw_rule
 from trees.learning.propositional import from_sklearn
 from trees.learning.rule_lists import RuleList
 from trees.learning.rules import Rule

@@ -14,16 +14,15 @@ from logic.errors import InputError, brief
 from logic.formats.documents import check_keys
 from logic.models.flat import Indices
 from trees.learning.document import Contents, read_document, write_document
-from trees.learning.estimators import check_fitted, encode_labels
-from trees.learning.growth import Growth
 from trees.learning.instances import Schema
-from trees.learning.margins import passage
-from trees.learning.options import plan, schema_of
-from trees.learning.search import Search
-from trees.learning.steps import Step, StepTree, leaves_reached, tables
-from trees.representativeness.importance import entropy
+from trees.learning.search.cuts import StepSearch
+from trees.learning.search.growth import Growth
+from trees.learning.search.options import plan, schema_of
+from trees.learning.shared.checks import check_fitted, encode_labels
+from trees.learning.steps.margins import passage
+from trees.learning.steps.tree import Step, StepTree, leaves_reached, tables
 from trees.representativeness.passage import Passage
-from trees.structures.arrays import check_instance, check_instances
+from trees.structures.arrays import check_instances
 from trees.structures.features import Feature, Values
 from trees.structures.models import grid_model
 from trees.structures.relations import is_identity
@@ -53,7 +52,7 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_fitted(self)
         gains = np.zeros(len(self._schema.names))
         for tree in self._trees:
-            left = entropy(tree.counts) * tree.counts.sum(axis=1)
+            left = tree.impurities
             for node, step in tree.splits.items():
                 gains[step.channel] += max(0, left[node] - left[node + 1] - left[tree.right[node]])
         return gains / (gains.sum() or 1)
@@ -61,7 +60,7 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def to_model(self, x: Any) -> KripkeModel:
         """One instance as a Kripke model, over the letters and relations that were learned."""
         steps = self._steps()
-        data = check_instance(x, self._schema.like)
+        data = self._schema.instance(x)
         relations = sorted({step.relation for step in steps if not is_identity(step.relation)})
         letters = [step.letter for step in steps]
         return grid_model(data, letters, self._schema.names, (), relations, self._schema.resolution)
@@ -87,12 +86,12 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.to_dict()
 
     def _passage(self, X: Any) -> Passage:
-        steps, instances = self._steps(), check_instances(X, self._schema.like)
+        steps, instances = self._steps(), self._schema.instances(X)
         leaves = self._leaves(instances)
         predictions = self.classes_[self._shares(leaves).argmax(axis=1)]
         return passage(instances, steps, self._schema.resolution, leaves, predictions)
 
-    def _prepare(self, X: Any, y: Any) -> tuple[Search, Growth, Schema, NDArray[Any]]:
+    def _prepare(self, X: Any, y: Any) -> tuple[StepSearch, Growth, Schema, NDArray[Any]]:
         instances = check_instances(X)
         classes, labels = encode_labels(y, len(instances))
         options = self.get_params(deep=False)
@@ -110,13 +109,13 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _leaves(self, X: Any) -> Indices:
         """For each instance and tree, the number of the leaf."""
         steps = self._steps()
-        batches = tables(check_instances(X, self._schema.like), steps, self._schema.resolution)
+        batches = tables(self._schema.instances(X), steps, self._schema.resolution)
         return np.hstack([[leaves_reached(t, table) for t in self._trees] for table in batches]).T
 
     def _shares(self, leaves: Indices) -> Values:
         total = np.zeros((len(leaves), len(self.classes_)))
         for tree, reached in zip(self._trees, leaves.T, strict=True):
-            total += (tree.counts / tree.counts.sum(axis=1, keepdims=True))[reached]
+            total += tree.shares[reached]
         return total / len(self._trees)
 
     def _seeds(self, count: int) -> list[int]:

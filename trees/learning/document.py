@@ -1,7 +1,7 @@
 """The format ``modal-classifier/1``: a fitted tree or forest for series or images."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from logic.errors import InputError, brief, located, whole_number
 from logic.formats.documents import check_format, check_keys
-from trees.learning.estimators import stored_classes
 from trees.learning.instances import Schema
-from trees.learning.steps import Step, StepTree
+from trees.learning.shared.checks import stored_classes
+from trees.learning.shared.nodes import read_nodes, write_nodes
+from trees.learning.steps.tree import Step, StepTree
 from trees.structures.arrays import attribute_names, attribute_number
 from trees.structures.features import Feature, feature_name, features_by_name
 from trees.structures.relations import relation_names
@@ -49,11 +50,7 @@ def write_document(contents: Contents) -> dict[str, Any]:
         "classes": classes.tolist(),
         "functions": sorted({feature_name(f) for f in (*used, *given) if callable(f)}),
         "options": {name: _plain(value) for name, value in options.items()},
-        "nodes": [
-            {"relation": step.relation, "letter": str(step.letter)} if step else {"counts": counts}
-            for tree in trees
-            for step, counts in zip(tree.steps, tree.counts.tolist(), strict=True)
-        ],
+        "nodes": [node for tree in trees for node in write_nodes(tree, _entry)],
     }
 
 
@@ -78,9 +75,8 @@ def read_document(data: Any, functions: Iterable[Feature]) -> Contents:
     )
     with located("classes"):
         classes = stored_classes(data["classes"])
-    trees = _trees(data["nodes"], schema, len(classes), own)
-    if data["kind"] == "tree" and len(trees) > 1:
-        raise InputError(f"node {len(trees[0].steps)} comes after the end of the tree")
+    read, one = partial(_step, schema=schema, own=own), data["kind"] == "tree"
+    trees = read_nodes(StepTree, data["nodes"], len(classes), read, one=one)
     options = {k: tuple(v) if isinstance(v, list) else v for k, v in data["options"].items()}
     if own and isinstance(named := options.get("features"), str | tuple):
         listed = [named] if isinstance(named, str) else named
@@ -98,24 +94,8 @@ def _own(needed: list[Any], functions: Iterable[Feature]) -> dict[str, Feature]:
     return {str(name): given[str(name)] for name in needed}
 
 
-def _trees(
-    nodes: list[Any], schema: Schema, classes: int, own: Mapping[str, Feature]
-) -> list[StepTree]:
-    trees, wanted = [], 1
-    steps: list[Step | None] = []
-    counts: list[list[int]] = []
-    for number, node in enumerate(nodes):
-        with located(f"node {number}"):
-            is_leaf = isinstance(node, Mapping) and "counts" in node
-            steps.append(None if is_leaf else _step(node, schema, own))
-            counts.append(_counts(node, classes) if is_leaf else [0] * classes)
-        wanted += -1 if is_leaf else 1
-        if not wanted:
-            trees.append(_with_inner_counts(StepTree(steps, np.array(counts))))
-            steps, counts, wanted = [], [], 1
-    if steps:
-        raise InputError("the nodes end in the middle of a tree")
-    return trees
+def _entry(step: Step) -> dict[str, Any]:
+    return {"relation": step.relation, "letter": str(step.letter)}
 
 
 def _step(node: Any, schema: Schema, own: Mapping[str, Feature]) -> Step:
@@ -124,22 +104,6 @@ def _step(node: Any, schema: Schema, own: Mapping[str, Feature]) -> Step:
         raise InputError(f"{brief(node['relation'])} is a group of relations, not one")
     letter = Threshold.from_atom(node["letter"], features=own.values())
     return Step(node["relation"], letter, attribute_number(letter.attribute, schema.names))
-
-
-def _counts(node: Any, classes: int) -> list[int]:
-    counts = check_keys(node, "a leaf", ["counts"])["counts"]
-    if not isinstance(counts, list) or len(counts) != classes:
-        raise InputError(f"a leaf needs a count for each of {classes} classes, not {brief(counts)}")
-    if not 0 < sum(whole_number(count, "a count", 0) for count in counts) < 2**32:
-        raise InputError("a leaf's counts must add up to at least 1 and less than 2³²")
-    return counts
-
-
-def _with_inner_counts(tree: StepTree) -> StepTree:
-    counts = tree.counts.copy()
-    for node in reversed(tree.splits):
-        counts[node] = counts[node + 1] + counts[tree.right[node]]
-    return replace(tree, counts=counts)
 
 
 def _plain(option: Any) -> Any:

@@ -9,13 +9,12 @@ from joblib import Parallel, delayed
 from logic.errors import InputError, brief, whole_number
 from logic.models.flat import Indices
 from trees.learning.base import StepClassifier
-from trees.learning.estimators import check_fitted, encode_labels
-from trees.learning.growth import Growth, grow
 from trees.learning.rule_lists import RuleList, covering
-from trees.learning.search import Search
-from trees.learning.steps import StepTree
+from trees.learning.search.cuts import StepSearch
+from trees.learning.search.growth import Growth, grow
+from trees.learning.shared.checks import check_fitted, encode_labels
+from trees.learning.steps.tree import StepTree
 from trees.learning.tree_classifier import ModalTreeClassifier
-from trees.structures.arrays import check_instances
 from trees.structures.features import Feature
 
 _TREES_IN_A_TASK = 10  # a worker in another process tabulates the features anew for each task
@@ -110,7 +109,7 @@ class ModalForestClassifier(StepClassifier):
         """A short list of rules from the trees that fits ``y``, or else the forest's answers."""
         check_fitted(self)
         most = whole_number(max_rules, "max_rules", 1)
-        instances = check_instances(X, self._schema.like)
+        instances = self._schema.instances(X)
         classes, labels = encode_labels(self.predict(instances) if y is None else y, len(instances))
         return covering(self._trees, self._schema, instances, classes.tolist(), labels, most)
 
@@ -121,7 +120,7 @@ class ModalForestClassifier(StepClassifier):
 
 
 def _grow_trees(
-    search: Search, growth: Growth, bootstrap: bool, seeds: list[int]
+    search: StepSearch, growth: Growth, bootstrap: bool, seeds: list[int]
 ) -> list[StepTree]:
     trees, count = [], len(search.labels)
     for random in map(np.random.default_rng, seeds):

@@ -8,7 +8,7 @@ import numpy as np
 
 from logic import Formula, Not
 from trees.family import PROPOSITIONAL
-from trees.learning.estimators import tree_label
+from trees.learning.shared.checks import tree_label
 from trees.nodes import Leaf, Split
 from trees.representativeness.fitted import classifier_nodes
 from trees.representativeness.tree_format import LEAF

@@ -7,16 +7,17 @@ instances that are still undecided joins the list, until it is full or no rule h
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, overload
+from typing import Any, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logic.models.flat import Indices
 from trees.learning.instances import Schema
-from trees.learning.rules import Condition, Rule, branches, chain_truth
-from trees.learning.steps import Chain, StepTree
-from trees.structures.arrays import check_instances
+from trees.learning.rules import Rule, counted_rule, html_table
+from trees.learning.shared.checks import label_array
+from trees.learning.steps.premises import Requirement, StepPremise, chain_truth, requirements
+from trees.learning.steps.tree import Chain, StepTree
 from trees.structures.features import Values
 
 _MOST_CONDITIONS = 3
@@ -32,9 +33,9 @@ class RuleList(Sequence[Rule]):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each instance."""
-        instances = check_instances(X, self._rules[0]._schema.like)
+        instances = cast(StepPremise, self._rules[0]._premise).schema.instances(X)
         first = np.argmax([rule.covers(instances) for rule in self._rules], axis=0)
-        return np.asarray(np.array([rule.label for rule in self._rules])[first])
+        return np.asarray(label_array([rule.label for rule in self._rules])[first])
 
     @overload
     def __getitem__(self, index: int) -> Rule: ...
@@ -49,6 +50,9 @@ class RuleList(Sequence[Rule]):
     def __repr__(self) -> str:
         return "\n".join(map(str, self))
 
+    def _repr_html_(self) -> str:
+        return html_table(self)
+
 
 def covering(
     trees: Sequence[StepTree],
@@ -59,7 +63,7 @@ def covering(
     max_rules: int,
 ) -> RuleList:
     """At most ``max_rules`` rules, the last one included. Of equally good ones, the shortest."""
-    conditions: dict[Condition, int] = {}
+    conditions: dict[Requirement, int] = {}
     found = (
         tuple(conditions.setdefault(condition, len(conditions)) for condition in part)
         for tree in trees
@@ -76,10 +80,9 @@ def covering(
     rules: list[Rule] = []
 
     def add(numbers: tuple[int, ...], counts: Indices) -> None:
-        figures = int(counts.sum()) / len(labels), int(counts.max()) / int(counts.sum())
-        rules.append(
-            Rule(classes[int(counts.argmax())], *figures, tuple(listed[i] for i in numbers), schema)
-        )
+        premise = StepPremise(tuple(listed[i] for i in numbers), schema)
+        label = classes[int(counts.argmax())]
+        rules.append(counted_rule(premise, label, counts.max(), counts.sum(), len(labels)))
 
     while candidates and len(rules) < max_rules - 1 and np.count_nonzero(_count(undecided)) > 1:
         counts = np.stack([_count(covered & members) for members in undecided], axis=1)
@@ -95,8 +98,8 @@ def covering(
     return RuleList(tuple(rules))
 
 
-def _parts_of_branches(tree: StepTree) -> Iterator[tuple[Condition, ...]]:
-    for _, conditions in branches(tree):
+def _parts_of_branches(tree: StepTree) -> Iterator[tuple[Requirement, ...]]:
+    for _, conditions in requirements(tree):
         if 0 < len(conditions) <= _LONGEST_BRANCH:
             for size in range(_MOST_CONDITIONS):
                 for others in combinations(conditions[:-1], size):
@@ -104,7 +107,7 @@ def _parts_of_branches(tree: StepTree) -> Iterator[tuple[Condition, ...]]:
 
 
 def _truth(
-    conditions: Sequence[Condition], instances: Sequence[Values], schema: Schema
+    conditions: Sequence[Requirement], instances: Sequence[Values], schema: Schema
 ) -> NDArray[np.uint8]:
     """For each condition, the instances that meet it, as bits."""
     chains: dict[Chain, int] = {}

@@ -1,124 +1,123 @@
-"""Rules: the branches of a learned tree, as modal formulas."""
+"""Rules: what a learned tree says, as modal formulas."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from html import escape
+from math import nan
+from typing import Any, Protocol
 
-import numpy as np
+from scipy.special import betaincinv
 
 from logic.errors import printable
-from logic.formula import Formula, Not, conjunction
+from logic.formula import TOP, Formula
 from logic.models.flat import Mask
-from trees.learning.instances import Schema, Table
-from trees.learning.steps import Chain, StepTree, chain_formula, extended, tables, take_step
-from trees.structures.arrays import check_instances
-from trees.structures.features import Values
 
 
-class Condition(NamedTuple):
-    """That a chain of steps can be taken, or that it cannot."""
+class Premise(Protocol):
+    """A rule's formula, in the form in which its learner checks instances."""
 
-    chain: Chain
-    possible: bool
+    @property
+    def formula(self) -> Formula: ...
+
+    def covers(self, X: Any) -> Mask: ...
 
 
 @dataclass(frozen=True, repr=False)
 class Rule:
     """If ``formula`` holds in an instance's model, its class is ``label``.
 
-    ``support`` is the share of the training instances that the rule decides, and ``confidence`` is
-    the share of those that have its class.
+    Of the instances on which it was counted, the rule decides ``covered``, which is the share
+    ``support``. The share ``confidence`` of those have its class. In place of that share, ``print``
+    shows the counts and their 95% interval (Clopper and Pearson, 1934), since one right instance
+    proves little. A rule unpacks as ``formula, label, support, confidence``.
     """
 
+    formula: Formula
     label: Any
     support: float
     confidence: float
-    _conditions: tuple[Condition, ...]
-    _schema: Schema = field(compare=False)
-
-    @property
-    def formula(self) -> Formula:
-        """A conjunction of nested diamonds and their negations."""
-        parts = ((chain_formula(chain), possible) for chain, possible in self._conditions)
-        return conjunction(f if possible else Not(f) for f, possible in parts)
+    covered: int | None = field(compare=False)
+    _premise: Premise = field(compare=False)
 
     def covers(self, X: Any) -> Mask:
         """For each instance, whether the formula holds in its model."""
-        chains = [chain for chain, _ in self._conditions]
-        truth = chain_truth(chains, check_instances(X, self._schema.like), self._schema.resolution)
-        wanted = np.array([possible for _, possible in self._conditions], bool)
-        return np.asarray((wanted == truth.T).all(axis=1))
+        return self._premise.covers(X)
 
     def __str__(self) -> str:
-        figures = f"support {self.support:.1%}, confidence {self.confidence:.1%}"
-        condition = f"if {self.formula}" if self._conditions else "otherwise"
-        return printable(f"{self.label} {condition}  ({figures})")
+        return printable(f"{self.label} {_condition(self)}  ({figures(self)})")
 
     def __repr__(self) -> str:
         return f"<Rule: {self}>"
 
+    def _repr_html_(self) -> str:
+        return html_table([self])
 
-def branches(tree: StepTree) -> Iterator[tuple[int, tuple[Condition, ...]]]:
-    """Each node in preorder, with the conditions under which an instance reaches it."""
-    conditions: dict[int, tuple[Condition, ...]] = {0: ()}
-    for node, step in enumerate(tree.steps):
-        yield node, (above := conditions.pop(node))
-        if step is not None:
-            chain = extended(tree.chains[node], step)
-            implied = Condition(chain[:-1], True)
-            conditions[node + 1] = (*(c for c in above if c != implied), Condition(chain, True))
-            conditions[tree.right[node]] = (*above, Condition(chain, False))
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._asdict().values())
 
+    def __getitem__(self, index: int | slice) -> Any:
+        return tuple(self)[index]
 
-def leaf_rules(tree: StepTree, classes: Sequence[Any], schema: Schema) -> list[Rule]:
-    """One rule for each leaf, from left to right. Exactly one holds of any instance."""
-    sizes, best = tree.counts.sum(axis=1).tolist(), tree.counts.max(axis=1).tolist()
-    labels = [classes[number] for number in tree.counts.argmax(axis=1)]
-    return [
-        Rule(labels[node], sizes[node] / sizes[0], best[node] / sizes[node], conditions, schema)
-        for node, conditions in branches(tree)
-        if node not in tree.splits
-    ]
+    def _asdict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("formula", "label", "support", "confidence")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_conditions" in state:  # version 0.1.0, which kept no counts
+            from trees.learning.steps.premises import StepPremise
+
+            premise = StepPremise(state.pop("_conditions"), state.pop("_schema"))
+            state |= {"formula": premise.formula, "covered": None, "_premise": premise}
+        self.__dict__.update(state)
 
 
-def chain_truth(
-    chains: Sequence[Chain], instances: Sequence[Values], resolution: int | None
-) -> Mask:
-    """For each chain and instance, whether the chain can be taken."""
-    blocks = []
-    for table in tables(instances, [step for chain in chains for step in chain], resolution):
-        rows = [worlds_along(chain, table)[-1].any(axis=1) for chain in chains]
-        blocks.append(np.array(rows, bool).reshape(len(chains), len(table.initial)))
-    return np.concatenate(blocks, axis=1)
+class RuleTable(list[Rule]):
+    """A list of rules, which a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        return html_table(self)
 
 
-def worlds_along(chain: Chain, table: Table) -> list[Mask]:
-    """Each instance's current worlds, at the start and after each step."""
-    sets = [table.only(table.initial)]
-    for step in chain:
-        alive = np.flatnonzero(sets[-1].any(axis=1))
-        sets.append(np.zeros_like(sets[0]))
-        if len(alive):
-            sets[-1][alive] = take_step(table, alive, sets[-2][alive], step)
-    return sets
+def counted_rule(premise: Premise, label: Any, right: int, covered: int, total: int) -> Rule:
+    """The rule that decides ``covered`` of ``total`` instances, and ``right`` of them rightly."""
+    right, covered = int(right), int(covered)
+    confidence = right / covered if covered else nan
+    return Rule(premise.formula, label, covered / int(total), confidence, covered, premise)
 
 
-def witness(chain: Chain, table: Table) -> list[int]:
-    """One world for each step of a chain that a table's only instance can take.
+def figures(rule: Rule) -> str:
+    """How much evidence a rule has."""
+    if rule.covered is None:
+        return f"support {rule.support:.1%}, confidence {rule.confidence:.1%}"
+    if not (covered := rule.covered):
+        return "covers no instance"
+    right = round(rule.confidence * covered)
+    low = betaincinv(right, covered - right + 1, 0.025) if right else 0
+    high = betaincinv(right + 1, covered - right, 0.975) if right < covered else 1
+    interval = f"{int(100 * low)}% to {100 - int(100 * (1 - high))}%"  # rounded outwards
+    return f"{right:,} of {covered:,} right, support {rule.support:.1%}, confidence {interval}"
 
-    From the last step backwards, it is the world that passes its test most clearly, and the widest
-    of those.
-    """
-    worlds: list[int] = []
-    sets = worlds_along(chain, table)
-    for position in reversed(range(len(chain))):
-        step, options = chain[position], np.flatnonzero(sets[position + 1][0])
-        if worlds:
-            options = options[
-                table.grid.related(chain[position + 1].relation, options)[:, worlds[0]]
-            ]
-        clearance = np.abs(
-            table.values[table.columns.index(step.column), 0, options] - step.letter.value
-        )
-        worlds.insert(0, int(options[np.lexsort((table.grid.counts[options], clearance))[-1]]))
-    return worlds
+
+def html_table(rules: Sequence[Rule]) -> str:
+    """A row for each rule."""
+
+    def row(tag: str, *cells: object) -> str:
+        texts = (escape(printable(str(cell))) for cell in cells)
+        return "".join(f'<{tag} style="text-align: left">{text}</{tag}>' for text in texts)
+
+    rows = [row("th", "class", "rule", "evidence")]
+    rows += [row("td", rule.label, _condition(rule), figures(rule)) for rule in rules]
+    # The classes keep MathJax from reading a name such as $x$ as mathematics.
+    body = "".join(f"<tr>{cells}</tr>" for cells in rows)
+    return f'<table class="tex2jax_ignore mathjax_ignore">{body}</table>'
+
+
+def _condition(rule: Rule) -> str:
+    return "otherwise" if rule.formula is TOP else f"if {rule.formula}"
+
+
+def __getattr__(name: str) -> type:
+    if name != "Condition":  # pickles of version 0.1.0 look for it here
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from trees.learning.steps.premises import Requirement
+
+    return Requirement

@@ -7,19 +7,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from logic.errors import printable
 from logic.models.flat import Indices
 from trees.learning.base import StepClassifier
-from trees.learning.estimators import check_fitted, tree_label
-from trees.learning.formal import formal_tree
-from trees.learning.growth import grow
-from trees.learning.rules import Rule, leaf_rules
-from trees.learning.steps import StepTree
+from trees.learning.search.growth import grow
+from trees.learning.shared.checks import check_fitted, tree_label
+from trees.learning.shared.one_tree import OneTree
+from trees.learning.steps.formal import formal_tree
+from trees.learning.steps.premises import StepPremise, requirements
+from trees.learning.steps.tree import StepTree
 from trees.structures.features import Feature
 from trees.tree import ModalTree
 
 
-class ModalTreeClassifier(StepClassifier):
+class ModalTreeClassifier(OneTree, StepClassifier):
     """A tree whose decisions are steps such as ``<L> max[V2] <= 0.4``, chosen greedily by entropy.
 
     ``X`` is ``(instances, channels, time)``, a list of ``(channels, time)`` arrays of any lengths,
@@ -117,30 +117,18 @@ class ModalTreeClassifier(StepClassifier):
         """For each instance, the number of its leaf among all nodes in preorder."""
         return self._leaves(X)[:, 0]
 
-    def rules(self) -> list[Rule]:
-        """One rule for each leaf. Exactly one holds in the model of any instance."""
-        return leaf_rules(self._tree, self.classes_.tolist(), self._schema)
-
     def to_modal_tree(self) -> ModalTree:
         """The legal tree that classifies ``to_model(x)`` as ``predict`` classifies ``x``."""
-        best = self._tree.counts.argmax(axis=1)
-        return formal_tree(self._tree, list(map(tree_label, self.classes_[best])))
+        return formal_tree(self._tree, list(map(tree_label, self.classes_[self._tree.winners])))
 
     @property
     def _tree(self) -> StepTree:
         check_fitted(self)
         return self._trees[0]
 
-    def __str__(self) -> str:
-        if not hasattr(self, "classes_"):
-            return repr(self)
-        tree, lines = self._tree, []
-        margins = {0: ("", "")}
-        for node, (step, counts) in enumerate(zip(tree.steps, tree.counts, strict=True)):
-            own, below = margins.pop(node)
-            leaf = f"{self.classes_[counts.argmax()]} ({counts.max()} of {counts.sum()})"
-            lines.append(own + printable(leaf if step is None else str(step)))
-            if step is not None:
-                margins[node + 1] = f"{below}├─ yes: ", f"{below}│  "
-                margins[tree.right[node]] = f"{below}└─ no: ", f"{below}   "
-        return "\n".join(lines)
+    def _reached(self, X: Any) -> Indices:
+        return self.apply(X)
+
+    def _premises(self, leaves: list[int]) -> dict[int, StepPremise]:
+        found = dict(requirements(self._tree))
+        return {leaf: StepPremise(found[leaf], self._schema) for leaf in leaves}

@@ -7,6 +7,7 @@ last bit whether its instance comes alone or in a batch.
 import re
 from collections.abc import Callable, Iterable
 from itertools import pairwise
+from math import comb
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -42,16 +43,24 @@ class Derivative(NamedTuple):
         """Along the last axis. It is linear, and 0 on a series that is too short to have one."""
         from scipy.ndimage import correlate1d
 
-        length = data.shape[-1]
-        if (window := min(self.window, length)) <= self.order:
+        weights, starts = self.stencil(data.shape[-1])
+        if not weights:
             return np.zeros_like(data)
-        # As a weighted mean of differences, it is exactly 0 where the series is constant.
-        differences, k = np.diff(data, self.order), np.arange(1.0, window - self.order + 1)
-        if len(k) > 1:
-            weights = np.prod([(k + i) * (k[::-1] + i) for i in range(self.order)], axis=0)
-            differences = correlate1d(differences, weights / weights.sum())
-        starts = np.clip(np.arange(length) - (window - 1) // 2, 0, length - window)
-        return differences.take(starts + len(k) // 2, axis=-1)
+        differences, total = np.diff(data, self.order), sum(weights)
+        if len(weights) > 1:
+            differences = correlate1d(differences, [weight / total for weight in weights])
+        return differences.take(starts + len(weights) // 2, axis=-1)
+
+    def stencil(self, length: int) -> tuple[list[int], NDArray[np.intp]]:
+        """Whole weights, and for each sample the first of the differences whose mean it gets.
+
+        As a weighted mean of differences, the derivative is exactly 0 where a series is constant.
+        """
+        window, order = min(self.window, length), self.order
+        weights = [
+            comb(k, order) * comb(window - 1 + order - k, order) for k in range(order, window)
+        ]
+        return weights, np.clip(np.arange(length) - (window - 1) // 2, 0, length - window)
 
     def __str__(self) -> str:
         return DERIVATIVES[self.order - 1] + f"_{self.window}" * (self.window > self.order + 1)

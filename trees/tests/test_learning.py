@@ -18,9 +18,9 @@ from trees.learning import (
     ModalTreeClassifier,
     draw_rule,
     from_sklearn,
-    instances,
-    steps,
 )
+from trees.learning.steps import tree as steps
+from trees.learning.steps.table import FeatureTable
 from trees.representativeness import certify
 from trees.structures import row_model
 
@@ -187,7 +187,7 @@ def test_a_forest_of_leaves_has_one_rule():
     forest = ModalForestClassifier(2).fit(X := np.ones((3, 1, 3)), ["a", "b", "b"])
     assert (
         repr(forest.rule_list(X, ["a", "b", "b"]))
-        == "b otherwise  (support 100.0%, confidence 66.7%)"
+        == "b otherwise  (2 of 3 right, support 100.0%, confidence 9% to 100%)"
     )
 
 
@@ -247,7 +247,7 @@ def test_predict_needs_the_kind_of_instance_that_was_learned():
 
 
 def test_a_table_travels_without_its_values():
-    table = instances.Table(list(noise((1, 30))[0]), [("min", 0)], None)
+    table = FeatureTable(list(noise((1, 30))[0]), [("min", 0)], None)
     assert len(sent := pickle.dumps(table)) < table.values.nbytes / 10
     assert (pickle.loads(sent).values == table.values).all()
 

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 
 from logic import compiled
-from trees.learning import ModalTreeClassifier, kernels
-from trees.learning.search import PART_COST, between
-from trees.learning.successors import pack, successors, unpack
+from trees.learning import ModalTreeClassifier
+from trees.learning.search import kernels
+from trees.learning.search.cuts import PART_COST, between
+from trees.learning.steps.successors import pack, successors, unpack
 from trees.structures import interval_model, rectangle_model
 from trees.structures.grid import Grid
 from trees.structures.relations import relation_names

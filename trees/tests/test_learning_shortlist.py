@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import entropy, norm
 
 from trees.learning import ModalTreeClassifier
-from trees.learning.shortlist import PRIOR, Panel, second_scores
-from trees.learning.steps import Step, take_step
+from trees.learning.search.shortlist import PRIOR, Visitors, second_scores
+from trees.learning.steps.tree import Step, take_step
 from trees.structures.threshold import Threshold
 
 
@@ -53,7 +53,7 @@ def test_a_panel_that_fails_a_step_takes_the_nearest_miss():
     X = [[[5, 6, 0]], [[1, 2, 0]], [[9]]]
     search, *_ = ModalTreeClassifier(features=["max"])._prepare(X, [0, 1, 2])
     table, step = search.table, Step("B", Threshold("max", "V1", ">=", 4), 0)
-    moved = Panel.of(search, np.arange(3)).after(table, step)
+    moved = Visitors.of(search, np.arange(3)).after(table, step)
     maxima = [table.values[0, i, moved.current[i]].tolist() for i in range(3)]
     assert maxima == [[5, 6], [2], [9]]
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from logic.models.flat import Indices
-from trees.learning.search import Search
-from trees.learning.shortlist import SHORTLIST, Panel, choose
-from trees.learning.steps import Step, StepTree, take_step
+from trees.learning.search.cuts import StepSearch
+from trees.learning.search.shortlist import SHORTLIST, Visitors, choose
+from trees.learning.steps.tree import Step, StepTree, take_step
 from trees.representativeness.importance import entropy
 
 
@@ -29,7 +29,7 @@ class Growth:
 
 
 def grow(
-    search: Search,
+    search: StepSearch,
     growth: Growth,
     sample: Indices,
     random: np.random.Generator,
@@ -40,7 +40,7 @@ def grow(
     table, classes = search.table, int(search.labels.max()) + 1
     steps: list[Step | None] = []
     counts = []
-    keep, panel = (SHORTLIST, Panel.of(search, sample)) if growth.shortlist else (1, None)
+    keep, panel = (SHORTLIST, Visitors.of(search, sample)) if growth.shortlist else (1, None)
     pending = [(sample, table.only(table.initial[sample]), panel, growth.first, 0)]
     while pending:
         members, current, panel, candidates, depth = pending.pop()

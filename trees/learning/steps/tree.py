@@ -6,16 +6,16 @@ set. This is the learner of Della Monica, Pagliarini, Sciavicco and Stan.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from logic.formula import And, Diamond, Formula
 from logic.models.flat import Indices, Mask
-from trees.learning.instances import Column, Table, common_grid
-from trees.learning.successors import pack, successors, unpack
+from trees.learning.shared.tree import LearnedTree
+from trees.learning.steps.successors import pack, successors, unpack
+from trees.learning.steps.table import Column, FeatureTable, common_grid
 from trees.structures.features import Values, feature_name
 from trees.structures.relations import is_absolute, is_identity, part_of
 from trees.structures.threshold import Threshold, passes
@@ -34,6 +34,11 @@ class Step(NamedTuple):
     def column(self) -> Column:
         """What the letter compares with its threshold."""
         return self.letter.feature, self.channel
+
+    @property
+    def is_scalar(self) -> bool:
+        """Whether it asks of a number that is the same at all worlds, and so stays where it is."""
+        return self.letter.feature == "value" and is_identity(self.relation)
 
     def __str__(self) -> str:
         return f"{'' if is_identity(self.relation) else f'<{self.relation}> '}{self.letter}"
@@ -58,41 +63,25 @@ def chain_formula(chain: Chain) -> Formula:
     return rest
 
 
-@dataclass(frozen=True, eq=False)
-class StepTree:
-    """Nodes are numbered in preorder, so a left child comes right after its parent."""
-
-    steps: Sequence[Step | None]
-    """``None`` for a leaf."""
-    counts: Indices
-    """For each node and class, the training instances that reached it."""
-
-    @cached_property
-    def right(self) -> dict[int, int]:
-        """The right child of each node that is not a leaf."""
-        right, waiting = {}, []
-        for node, step in enumerate(self.steps):
-            if step is not None:
-                waiting.append(node)
-            elif waiting:
-                right[waiting.pop()] = node + 1
-        return right
-
-    @cached_property
-    def splits(self) -> dict[int, Step]:
-        """The step of each node that is not a leaf."""
-        return {node: step for node, step in enumerate(self.steps) if step is not None}
+class StepTree(LearnedTree[Step]):
+    """A learned tree whose questions are steps."""
 
     @cached_property
     def chains(self) -> list[Chain]:
         """For each node, the steps that lead to an instance's current worlds there."""
-        chains: list[Chain] = [()] * len(self.steps)
+        chains: list[Chain] = [()] * len(self.questions)
         for node, step in self.splits.items():
-            chains[node + 1], chains[self.right[node]] = extended(chains[node], step), chains[node]
+            chains[self.right[node]] = chains[node]
+            chains[node + 1] = chains[node] if step.is_scalar else extended(chains[node], step)
         return chains
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "steps" in state:  # version 0.1.0
+            state["questions"] = state.pop("steps")
+        self.__dict__.update(state)
 
-def take_step(table: Table, members: Indices, current: Mask, step: Step) -> Mask:
+
+def take_step(table: FeatureTable, members: Indices, current: Mask, step: Step) -> Mask:
     """For some instances, the successors of their current worlds that satisfy the letter."""
     values = table.values[table.columns.index(step.column)]
     if (part := part_of(step.relation)) is not None:
@@ -103,13 +92,13 @@ def take_step(table: Table, members: Indices, current: Mask, step: Step) -> Mask
     return true & unpack(reached, len(members))
 
 
-def leaves_reached(tree: StepTree, table: Table) -> Indices:
+def leaves_reached(tree: StepTree, table: FeatureTable) -> Indices:
     """For each instance, the number of its leaf."""
     leaves = np.zeros_like(table.initial)
     pending = [(0, np.arange(len(leaves)), table.only(table.initial))]
     while pending:
         node, members, current = pending.pop()
-        if (step := tree.steps[node]) is None:
+        if (step := tree.questions[node]) is None:
             leaves[members] = node
         elif len(members):
             reached = take_step(table, members, current, step)
@@ -127,10 +116,10 @@ def columns_of(steps: Sequence[Step]) -> list[Column]:
 
 def tables(
     instances: Sequence[Values], steps: Sequence[Step], resolution: int | None
-) -> Iterator[Table]:
+) -> Iterator[FeatureTable]:
     """The instances in batches of bounded memory, with the columns that the steps need."""
     columns = columns_of(steps)
     each = 8 * (len(columns) + 1) * common_grid(instances, resolution).size
     size = max(1, _BATCH_BYTES // each)
     for start in range(0, len(instances), size):
-        yield Table(instances[start : start + size], columns, resolution)
+        yield FeatureTable(instances[start : start + size], columns, resolution)

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from logic.formula import TOP, Diamond, Formula
 from logic.limits import check_limit
 from trees.decisions import negation
-from trees.learning.steps import Step, StepTree, extended
+from trees.learning.steps.tree import Step, StepTree, extended
 from trees.nodes import Label
 from trees.skeleton import Skeleton
 from trees.structures.relations import is_absolute, is_identity

@@ -14,10 +14,10 @@ import numpy as np
 
 from logic.compiled import for_size
 from logic.models.flat import Indices, Mask
-from trees.learning import kernels
-from trees.learning.instances import Table
-from trees.learning.steps import Step
-from trees.learning.successors import pack, successors
+from trees.learning.search import kernels
+from trees.learning.steps.successors import pack, successors
+from trees.learning.steps.table import FeatureTable
+from trees.learning.steps.tree import Step
 from trees.structures.features import Values
 from trees.structures.relations import part_of
 from trees.structures.threshold import Threshold
@@ -37,7 +37,7 @@ class Criterion(NamedTuple):
     smoothing: float
 
 
-class Cut(NamedTuple):
+class ScoredCut(NamedTuple):
     """A candidate and its best threshold. The least is the best."""
 
     score: int
@@ -59,7 +59,7 @@ class Rows(NamedTuple):
     cost: int
 
 
-class Search:
+class StepSearch:
     """What stays the same from node to node. A *candidate* is a relation and a column.
 
     ``comparisons`` says whether each column may be compared by ``>=`` (first row) and by ``<=``
@@ -68,7 +68,7 @@ class Search:
 
     def __init__(
         self,
-        table: Table,
+        table: FeatureTable,
         labels: Indices,
         names: Sequence[str],
         relations: Sequence[str],
@@ -91,14 +91,14 @@ class Search:
         candidates: Indices,
         keep: int = 1,
         spread: Callable[..., Iterator[Any]] = map,
-    ) -> list[Cut]:
+    ) -> list[ScoredCut]:
         """The ``keep`` best cuts, in order. ``candidates`` has relations, above their columns."""
         labels, (least, min_gain, smoothing) = self.labels[members], self.criterion
         before = int(self._x_log_x[len(labels)] - self._x_log_x[np.bincount(labels)].sum())
         most = max(-1, before - int((min_gain - 1e-8) * UNIT * len(labels)))
         scan = for_size(self.table.values.size, kernels.best_cuts, kernels.best_in_row)
         rules = labels, self._x_log_x, least, most, smoothing
-        cuts: list[Cut] = []
+        cuts: list[ScoredCut] = []
 
         def to_beat() -> int:
             # A cut that another thread finds meanwhile only saves work: it changes no result.
@@ -109,7 +109,7 @@ class Search:
             found = scan(values, values.argsort(axis=1), *rules, to_beat() - cost, keep)
             for score, narrowness, row, lower, upper in found:
                 candidate = int(columns[row]), int(relations[row]), bool(negated[row])
-                cuts.append(Cut(int(score) + cost, narrowness, *candidate, lower, upper))
+                cuts.append(ScoredCut(int(score) + cost, narrowness, *candidate, lower, upper))
 
         if len(members) >= 2 * least:
             fixed = self.is_part[candidates[0]]
@@ -118,7 +118,7 @@ class Search:
                 list(spread(examine, self._by_parts(members, candidates[:, fixed])))
         return sorted(cuts)[:keep]
 
-    def values(self, members: Indices, current: Mask, cuts: Sequence[Cut]) -> Values:
+    def values(self, members: Indices, current: Mask, cuts: Sequence[ScoredCut]) -> Values:
         """For each cut and instance, the number that is compared with the threshold, or -∞."""
         rows = {(cut.relation, cut.column, cut.negated): row for row, cut in enumerate(cuts)}
         candidates = np.unique([key[:2] for key in rows], axis=0).T
@@ -164,7 +164,7 @@ class Search:
 
         return _in_chunks(reduced, candidates, len(members))
 
-    def step(self, cut: Cut) -> Step:
+    def step(self, cut: ScoredCut) -> Step:
         """The step that makes a cut."""
         feature, channel = self.table.columns[cut.column]
         value = between(float(cut.lower), float(cut.upper))

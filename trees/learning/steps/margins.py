@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from logic.errors import InputError
 from logic.models.flat import Indices
-from trees.learning.instances import Table
-from trees.learning.steps import Step, columns_of
+from trees.learning.steps.table import FeatureTable
+from trees.learning.steps.tree import Step, columns_of
 from trees.representativeness.distances import gaps
 from trees.representativeness.passage import Passage
 from trees.structures.features import Values
@@ -31,7 +31,7 @@ def passage(
     if len(shapes := dict.fromkeys(x.shape for x in instances)) > 1:
         first, second, *_ = shapes
         raise InputError(f"the theorem needs instances of one shape, not {first} and {second}")
-    table = Table(instances, columns_of(steps), resolution)
+    table = FeatureTable(instances, columns_of(steps), resolution)
     clearances = np.full(len(instances), np.inf, np.complex128)
     closest = "no letter"
     for letter, column in dict.fromkeys((step.letter, step.column) for step in steps):

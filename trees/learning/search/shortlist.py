@@ -12,10 +12,10 @@ import numpy as np
 from scipy.special import ndtr, xlogy
 
 from logic.models.flat import Indices, Mask
-from trees.learning.instances import Table
-from trees.learning.search import PART_COST, UNIT, Cut, Search
-from trees.learning.steps import Step, take_step
-from trees.learning.successors import pack, successors, unpack
+from trees.learning.search.cuts import PART_COST, UNIT, ScoredCut, StepSearch
+from trees.learning.steps.successors import pack, successors, unpack
+from trees.learning.steps.table import FeatureTable
+from trees.learning.steps.tree import Step, take_step
 from trees.structures.features import Values
 from trees.structures.relations import part_of
 
@@ -28,37 +28,39 @@ _PANEL = 50  # instances of each class, so that a small node stays cheap in a la
 
 
 @dataclass(frozen=True, eq=False)
-class Panel:
+class Visitors:
     """Training instances that visit every node, and their current worlds there."""
 
     members: Indices
     current: Mask
 
     @staticmethod
-    def of(search: Search, sample: Indices) -> "Panel":
+    def of(search: StepSearch, sample: Indices) -> "Visitors":
         """Some of each class, evenly spread over the sample, at their initial worlds."""
         labels = search.labels[sample]
         classes = [sample[labels == label] for label in np.unique(labels)]
         members = np.concatenate([own[:: -(-len(own) // _PANEL)] for own in classes])
-        return Panel(members, search.table.only(search.table.initial[members]))
+        return Visitors(members, search.table.only(search.table.initial[members]))
 
-    def after(self, table: Table, step: Step) -> "Panel":
+    def after(self, table: FeatureTable, step: Step) -> "Visitors":
         """The panel in the left child. Whoever fails the step takes the nearest miss, if any."""
         members = self.members
         if (part := part_of(step.relation)) is not None:
-            return Panel(members, table.only(table.part(part)[members]))
+            return Visitors(members, table.only(table.part(part)[members]))
         [packed] = successors(pack(self.current), [step.relation], table.grid)
         reached = unpack(packed, len(members)) & table.exists[members]
         values = table.values[table.columns.index(step.column), members]
         signed = values if step.letter.comparison == ">=" else -values
         nearest = table.only(np.where(reached, signed, -np.inf).argmax(axis=1))
         current = take_step(table, members, self.current, step) | nearest
-        return Panel(members, np.where(reached.any(axis=1, keepdims=True), current, self.current))
+        return Visitors(
+            members, np.where(reached.any(axis=1, keepdims=True), current, self.current)
+        )
 
 
 def choose(
-    search: Search, members: Indices, current: Mask, panel: Panel, cuts: Sequence[Cut]
-) -> Cut:
+    search: StepSearch, members: Indices, current: Mask, panel: Visitors, cuts: Sequence[ScoredCut]
+) -> ScoredCut:
     """The cut with the least second score. Of equally good ones, the first."""
     classes = np.unique(search.labels[members])
     present = np.isin(search.labels[panel.members], classes)

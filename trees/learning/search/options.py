@@ -11,10 +11,11 @@ import numpy as np
 
 from logic.errors import InputError, WrongTypeError, brief, whole_number
 from logic.models.flat import Indices
-from trees.learning.estimators import amount
-from trees.learning.growth import Growth
-from trees.learning.instances import Schema, Table
-from trees.learning.search import Criterion, Search
+from trees.learning.instances import Schema
+from trees.learning.search.cuts import Criterion, StepSearch
+from trees.learning.search.growth import Growth
+from trees.learning.shared.checks import amount
+from trees.learning.steps.table import FeatureTable
 from trees.structures.arrays import attribute_names
 from trees.structures.features import Feature, Values, feature_name, features_by_name
 from trees.structures.grid import grid_of
@@ -41,7 +42,7 @@ def schema_of(options: dict[str, Any], instances: Sequence[Values]) -> Schema:
 
 def plan(
     options: dict[str, Any], schema: Schema, instances: Sequence[Values], labels: Indices
-) -> tuple[Search, Growth]:
+) -> tuple[StepSearch, Growth]:
     """All that growing a tree needs."""
     criterion = Criterion(
         whole_number(options["min_samples_leaf"], "min_samples_leaf", 1),
@@ -59,7 +60,7 @@ def plan(
     given = _FEATURES[schema.axes - 1] if _is_auto(options["features"]) else options["features"]
     features, allowed = _features(given)
     columns = [(feature, channel) for feature in features for channel in range(len(schema.names))]
-    table = Table(instances, columns, schema.resolution)
+    table = FeatureTable(instances, columns, schema.resolution)
     wanted = _RELATIONS[schema.axes - 1] if _is_auto(options["relations"]) else options["relations"]
     if not (relations := relation_names(wanted, table.grid.segments)):
         raise InputError("relations is empty: name at least one, such as 'G'")
@@ -73,7 +74,7 @@ def plan(
     later = candidates(range(len(relations)))
     first = later if options["start"] == "initial" else candidates([len(relations)])
     comparisons = np.repeat(np.transpose(allowed), len(schema.names), axis=1)
-    search = Search(table, labels, schema.names, (*relations, GLOBAL), comparisons, criterion)
+    search = StepSearch(table, labels, schema.names, (*relations, GLOBAL), comparisons, criterion)
     return search, Growth(first, later, tried, *stops)
 
 

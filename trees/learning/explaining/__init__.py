@@ -1,0 +1,1 @@
+"""Rules on one series or image: in words, in numbers and in a picture."""

@@ -1,0 +1,1 @@
+"""What the learners for series, images and Kripke models have in common."""
