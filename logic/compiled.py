@@ -5,8 +5,10 @@ its own and releases the GIL, so threads can share it. Python cannot interrupt i
 is cut into calls that each return soon.
 """
 
+import pickle
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -54,19 +56,22 @@ def compiled(kernel: Kernel, *helpers: _Function) -> Kernel:
     """The kernel under numba. ``helpers`` are the functions of its own module that it calls.
 
     The machine code is cached beside the source or, if that is read-only, in the user's cache
-    folder. Where neither can be written, each process compiles anew.
+    folder. A cache that cannot be read or written costs only the time to compile anew.
     """
 
     def call(*arguments: Any) -> Any:
-        if kernel not in _compiled:
-            # Ctrl-C reaches only the main thread. In the middle of numba's import, it would
-            # leave numba broken for the rest of the process.
-            from concurrent.futures import ThreadPoolExecutor
+        if kernel in _compiled:
+            # Arguments of new types send numba to its cache, and only that raises these.
+            with suppress(OSError, EOFError, pickle.UnpicklingError):
+                return _compiled[kernel](*arguments)
+        # Ctrl-C reaches only the main thread. In the middle of numba's import, it would
+        # leave numba broken for the rest of the process.
+        from concurrent.futures import ThreadPoolExecutor
 
-            pool = ThreadPoolExecutor(1)
-            done = pool.submit(_compile, kernel, helpers, arguments)
-            pool.shutdown(wait=False)
-            done.result()
+        pool = ThreadPoolExecutor(1)
+        done = pool.submit(_compile, kernel, helpers, arguments)
+        pool.shutdown(wait=False)
+        done.result()
         return _compiled[kernel](*arguments)
 
     return cast(Kernel, call)
@@ -74,17 +79,22 @@ def compiled(kernel: Kernel, *helpers: _Function) -> Kernel:
 
 def _compile(kernel: _Function, helpers: tuple[_Function, ...], arguments: tuple[Any, ...]) -> None:
     with _compiling:
-        if kernel in _compiled:
-            return
         import numba.extending
 
         for helper in helpers:
             if helper not in _helpers:
                 _helpers.add(numba.extending.register_jitable(helper))
+        types = tuple(map(numba.typeof, arguments))
+        dispatcher: Any = _compiled.get(kernel)
         try:
-            dispatcher = numba.njit(kernel, nogil=True, cache=True)
-        except RuntimeError:  # no folder can be written
-            dispatcher = numba.njit(kernel, nogil=True)
-        if dispatcher is not kernel:  # it is, where the user has set NUMBA_DISABLE_JIT
-            dispatcher.compile(tuple(map(numba.typeof, arguments)))
+            dispatcher = dispatcher or numba.njit(kernel, nogil=True, cache=True)
+            if dispatcher is not kernel:  # it is, where the user has set NUMBA_DISABLE_JIT
+                dispatcher.compile(types)
+        except Exception:  # no folder, a full disk, or damaged files, which raise anything
+            if dispatcher is None or types not in dispatcher.signatures:
+                with suppress(Exception):
+                    # This empties the cache's index, so that the next process can fill it again.
+                    numba.njit(kernel, cache=True).recompile()
+                dispatcher = numba.njit(kernel, nogil=True)
+                dispatcher.compile(types)
         _compiled[kernel] = dispatcher

@@ -44,6 +44,33 @@ print(logic.compiled.compiled(kernels.double)(21), "numba" in sys.modules)
     assert any(cache.rglob("*.nbc")) is has_a_cache_folder
 
 
+def test_a_damaged_cache_or_a_full_disk_costs_only_time(tmp_path):
+    (tmp_path / "kernels.py").write_text("def double(x):\n    return 2 * x\n")
+    code = """
+import pathlib, resource, shutil, kernels
+from logic import compiled
+
+def answers():
+    compiled._compiled.clear()
+    double = compiled.compiled(kernels.double)
+    print(double(21), double(0.5))
+
+def damage(pattern, content):
+    assert [file.write_bytes(content) for file in pathlib.Path().rglob(pattern)]
+
+answers()
+damage("*.nbi", b"")
+answers(), answers()
+print(all(file.stat().st_size for file in pathlib.Path().rglob("*.nbi")))
+damage("*.nbc", b"cos\\nabsent\\n.")
+answers()
+shutil.rmtree("__pycache__")
+resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16))
+answers()
+"""
+    assert python(code, tmp_path) == ["42", "1.0"] * 3 + ["True"] + ["42", "1.0"] * 2
+
+
 def test_ctrl_c_while_numba_loads_or_refines_does_not_affect_the_next_call(tmp_path):
     code = """
 import signal, sys, threading, time
