@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
+from logic.connectives import check_basic
 from logic.formula import (
     Atom,
     Formula,
     Iff,
     Implies,
     Modality,
-    Relation,
     operands,
+    relations_in,
     subformulas,
     with_operands,
 )
+from logic.relations import Relation, RelationTerm
 from logic.syntax.printer import ASCII, write
 
 Name = TypeVar("Name", str, Relation)
@@ -62,16 +64,20 @@ def to_cegarbox(f: Formula) -> str:
 
 
 def numbered(f: Formula) -> Numbered:
-    """Rename the letters and the relations one-to-one. The relation ``None`` is one of them."""
-    order = subformulas(f)
+    """Rename the letters and the relations one-to-one. The relation ``None`` is one of them.
+
+    Neither syntax has counts or built relations, so those are refused.
+    """
+    order = subformulas(check_basic(f, "InToHyLo"))
     letters = _numbering([g.name for g in order if isinstance(g, Atom)], "p")
-    relations = _numbering([g.relation for g in order if isinstance(g, Modality)], "r")
+    relations = _numbering(relations_in(f), "r")
+    new_name: dict[RelationTerm, str] = dict(relations.items())
     renamed: dict[Formula, Formula] = {}
     for g in order:
         if isinstance(g, Atom):
             renamed[g] = Atom(letters[g.name])
         elif isinstance(g, Modality):
-            renamed[g] = type(g)(renamed[g.operand], relations[g.relation])
+            renamed[g] = type(g)(renamed[g.operand], new_name[g.relation])
         else:
             renamed[g] = with_operands(g, map(renamed.__getitem__, operands(g)))
     return Numbered(renamed[f], letters, relations)

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from hypothesis import given, settings
 
-from logic import is_satisfiable, is_valid, parse
+from logic import LogicError, is_satisfiable, is_valid, parse
 from logic.formats.formula_files import parse_formulas
 from logic.formats.other_provers import numbered, to_cegarbox, to_intohylo
 from logic.tests.strategies import formulas
@@ -47,3 +47,10 @@ def test_cegarbox_gives_our_answers(tmp_path_factory, f):
         assert result.stdout.split()[-1] == (
             "Satisfiable" if is_satisfiable(g) else "Unsatisfiable"
         )
+
+
+@pytest.mark.parametrize("text", ["<R>{2}p", "q & [R*]p", "<^-1>p", "[@all]p", "<.>p"])
+@pytest.mark.parametrize("writer", [to_intohylo, to_cegarbox])
+def test_what_the_syntax_lacks_is_refused(writer, text):
+    with pytest.raises(LogicError, match="InToHyLo cannot handle"):
+        writer(parse(text))

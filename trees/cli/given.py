@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from logic import Formula, load_formulas, parse
+from logic import Formula, parse
 from logic.errors import InputError, ParseError, brief
+from logic.formats.formula_files import parse_formula_set
+from logic.formats.text import reading, remark
 
 FormulaText = Annotated[str | None, typer.Argument(metavar="[FORMULA]", show_default=False)]
 FormulaFile = Annotated[
@@ -18,8 +20,13 @@ FormulaFile = Annotated[
 ]
 
 
-def given_formulas(text: str | None, file: Path | None) -> list[Formula]:
-    """At least one formula, from whichever of the two was given."""
+def given_formulas(
+    text: str | None, file: Path | None, *, has_frame: bool = False
+) -> list[Formula]:
+    """At least one formula, from whichever of the two was given.
+
+    Unless the user has chosen a frame, a file that is meant for another logic than K is remarked.
+    """
     if text is not None and file is None:
         try:
             return [parse(text)]
@@ -29,6 +36,10 @@ def given_formulas(text: str | None, file: Path | None) -> list[Formula]:
             raise
     if text is not None or file is None:
         raise InputError("give either a formula or --file")
-    if formulas := load_formulas(file):
-        return formulas
-    raise InputError(f"{file}: holds no formula")
+    with reading(file) as content:
+        formulas, logic = parse_formula_set(content)
+        if not formulas:
+            raise InputError("holds no formula")
+        if logic not in (None, "K") and not has_frame:
+            remark(f"its header names {logic}, but it is taken in K: add --frame {logic}")
+    return formulas
