@@ -1,41 +1,59 @@
 """Text files: read as people save them, and written whole or not at all."""
 
-import codecs
 import os
 import secrets
 import shutil
+import signal
+import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from logic.errors import InputError, WrongTypeError, brief, located
+from logic.errors import InputError, WrongTypeError, brief, located, printable
+from logic.formats.overwriting import check_not_input, note_input
 from logic.limits import MAX_FILE_BYTES, check_limit
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_UTF = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"
 _ARCHIVES = (b"PK\x03\x04", b"\x1f\x8b", b"\xfd7zXZ", b"\xd0\xcf\x11\xe0")
 # When the shell redirects these to a file, replacing that file would lose all else that is in it.
 _OWN_STREAMS = {Path("/dev/stdout"): 1, Path("/dev/stderr"): 2}
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+_place = ContextVar("place", default="")
 
 
 @contextmanager
-def reading(path: PathLike, *, fallback: str | None = None) -> Iterator[str]:
-    """The text of a file. Every ``LogicError`` raised inside names the file."""
-    with located(as_path(path)):
-        yield decode(read_bytes(path), fallback=fallback)
+def reading(path: PathLike) -> Iterator[str]:
+    """The text of a file. Every ``LogicError`` and every ``remark`` inside names the file."""
+    with within(path):
+        yield _decode(read_bytes(path))
+
+
+@contextmanager
+def within(path: PathLike) -> Iterator[None]:
+    """Name a file or a folder in every ``LogicError`` and every ``remark`` inside."""
+    token = _place.set(f"{as_path(path)}: ")
+    try:
+        with located(as_path(path)):
+            yield
+    finally:
+        _place.reset(token)
+
+
+def remark(text: str) -> None:
+    """Warn of input that is passed over or doubtful. No reader does either in silence."""
+    warnings.warn(printable(_place.get() + text), stacklevel=2)
 
 
 def read_bytes(path: PathLike) -> bytes:
-    """The bytes of a file. Errors do not name it: call this inside ``located(path)``."""
+    """The bytes of a file. Errors do not name it: call this inside ``within(path)``."""
     file = as_path(path)
+    note_input(file)
     try:
         check_limit(file.stat().st_size, MAX_FILE_BYTES, "bytes in one file")
         return file.read_bytes()
@@ -43,33 +61,11 @@ def read_bytes(path: PathLike) -> bytes:
         raise InputError(f"cannot be read: {_cause(error)}") from error
 
 
-def decode(data: bytes, *, fallback: str | None = None) -> str:
-    r"""UTF-8, UTF-16 or UTF-32 as text, with no byte-order mark and with ``\n`` for line ends.
-
-    ``fallback`` names the encoding of a file that is none of these. Without it, that is an error.
-    """
-    if data.startswith(_ARCHIVES):
-        raise InputError("is an archive or a workbook, not text: unpack it or save it as text")
-    encoding = _encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        if fallback is None or encoding != "utf-8":
-            line = data.count(b"\n", 0, error.start) + 1
-            raise InputError(
-                f"line {line} is not {encoding.upper()} text: save the file as UTF-8"
-            ) from None
-        text = data.decode(fallback, errors="replace")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    # Old Windows programs end a file with Ctrl-Z.
-    return text.lstrip("\ufeff").removesuffix("\x1a")
-
-
 @contextmanager
 def writing(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of ``path`` once all of it is written."""
     file = as_path(path)
+    check_not_input(file)
     try:
         if file in _OWN_STREAMS:
             with open(_OWN_STREAMS[file], "wb", closefd=False) as own:
@@ -80,8 +76,7 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
                 yield stream
             return
         target = Path(os.path.realpath(file))
-        draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-        try:
+        with _draft_beside(target) as draft:
             with draft.open("xb") as stream:
                 yield stream
                 stream.flush()
@@ -89,8 +84,6 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         with located(file):
             raise InputError(f"cannot be written: {_cause(error)}") from error
@@ -110,15 +103,55 @@ def as_path(path: object) -> Path:
     raise WrongTypeError(f"expected the path of a file, not {brief(path)}")
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows in the zero half of each ASCII character.
-    even, odd = data[0:200:2].count(0), data[1:200:2].count(0)
-    if abs(even - odd) < max(1, len(data[:200]) // 16):  # a stray zero is no sign of it
-        return "utf-8"
-    return "utf-16-be" if even > odd else "utf-16-le"
+def _decode(data: bytes) -> str:
+    r"""Text with no byte-order mark and with ``\n`` for line ends."""
+    import chardet
+
+    if data.startswith(_ARCHIVES):
+        raise InputError("is an archive or a workbook, not text: unpack it or save it as text")
+    found = chardet.detect(data, include_encodings=[*_UTF, "cp1252"], max_bytes=len(data) or 1)
+    encoding = found["encoding"] or "utf-8"  # it takes a table that starts with BMI for a bitmap
+    advice = "if that is wrong, save the file as UTF-8"
+    try:
+        text = data.decode(encoding)
+        if not (encoding.lower().startswith("utf") or data.isascii()):
+            remark(f"is not UTF-8, and is read as {encoding}: {advice}")
+    except UnicodeDecodeError as error:
+        # Escapes keep apart the names that differ only in such bytes.
+        text, line = data.decode(encoding, "backslashreplace"), data.count(b"\n", 0, error.start)
+        remark(
+            f"is read as {encoding}, but line {line + 1} has bytes that are not, "
+            f"which are kept as escapes such as \\x{data[error.start]:02x}: {advice}"
+        )
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    # Old Windows programs end a file with Ctrl-Z.
+    return text.lstrip("\ufeff").removesuffix("\x1a")
+
+
+@contextmanager
+def _draft_beside(target: Path) -> Iterator[Path]:
+    """A name for a hidden file, which is gone afterwards, even if a signal ends the process."""
+    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+
+    def end(number: int, _: object) -> None:
+        draft.unlink(missing_ok=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    # Python lets only the main thread handle signals, and a program's own handlers stay.
+    numbers = _ENDING_SIGNALS if threading.current_thread() is threading.main_thread() else []
+    unhandled = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        for number in unhandled:
+            signal.signal(number, end)
+        yield draft
+    finally:
+        try:
+            draft.unlink(missing_ok=True)
+        finally:
+            for number in unhandled:
+                signal.signal(number, signal.SIG_DFL)
 
 
 def _cause(error: OSError) -> str:

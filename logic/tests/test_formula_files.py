@@ -15,9 +15,11 @@ SAMPLES = {
     LWB: ["[]p0 | <>~p0", "true -> []false"],
     INTOHYLO: ["[r1](p1 | ~p2) & <r2>true"],
     "begin <r1>p1 end": ["<r1>p1"],
+    "BEGIN(P01 & <R1>FALSE)End\nbegin [r01]True end\n": ["p1 & <r1>false", "[r1]true"],
     "begin -> end\nend": ["begin -> end", "end"],
     "# nothing\n": [],
 }
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.fixture
@@ -45,7 +47,11 @@ def test_each_kind_is_recognised_however_it_was_saved(load, text, encoding, line
         (LWB.replace("2:", ""), "line 4: expected a number"),
         (LWB.replace("end", ""), "cut short"),
         (INTOHYLO.replace("end", ""), "cut short"),
-        ("begin\np1 & friend\n", "cut short"),
+        ("begin\np1 & p2\n", "cut short"),
+        ("begin p1 end\nbegin p2\n", "line 2: .* cut short"),
+        ("begin p1 end\np2\n", "line 2: .* is not between"),
+        ("begin p1 end\n\n  begin p2 & end\n", "line 3, column 13"),
+        ("begin <r1>(p1 &\n N1) & <r1>(n1 & ~p1) end", "line 2: 'N1' is a nominal"),
         (INTOHYLO.replace("& <", "& & <"), "line 3, column 5"),
     ],
 )
@@ -54,11 +60,37 @@ def test_a_fault_is_placed_in_its_file(load, text, message):
         load(text)
 
 
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("rain & p1", "line 2: 'rain' is not InToHyLo"),
+        ("<>p1 & [r1]~p1", "line 2: '<>' is not InToHyLo"),
+        ("p1 -> p2\n-> p3", "line 3: provers differ on how -> groups"),
+        ("p1 <-> (p2 -> p3) & p4", "line 2: provers differ on how & groups"),
+    ],
+)
+def test_doubtful_intohylo_is_read_with_a_warning(load, body, message):
+    with pytest.warns(UserWarning, match=message):
+        assert load(f"begin\n{body}\nend") == [parse(body)]
+
+
+@pytest.mark.parametrize(("name", "logic"), [("kt_45_n.txt", "KT"), ("for S4.3", "S4.3")])
+def test_a_command_says_when_a_file_is_meant_for_another_logic(mdt, tmp_path, name, logic):
+    (tmp_path / "lwb").write_text(LWB.replace("k_mine.txt", name))
+    with pytest.warns(UserWarning, match=f"lwb: its header names {logic}, .* --frame {logic}$"):
+        assert mdt("prove", "--file", tmp_path / "lwb")[0] == 1
+
+
+def test_another_encoding_than_utf_is_named(load):
+    with pytest.warns(UserWarning, match=r"formulas.txt: .* read as Windows-1252"):
+        assert load(OURS, "cp1252") == load(OURS)
+    with pytest.warns(UserWarning, match=r"formulas.txt: is read as utf-8, but line 2 has"):
+        assert load("BMI\np # é\n", "cp1252") == [parse("BMI"), parse("p")]
+
+
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(load, tmp_path):
-    with pytest.raises(LogicError, match="line 4 is not UTF-8 text"):
-        load(OURS, "cp1252")
     with pytest.raises(LogicError, match=r"line 5, column 1: .*x00"):
-        load(OURS + "p\0\n")
+        load(OURS.replace("größe", "size") + "p\0\n")
     with pytest.raises(LogicError, match="archive"):
         load("PK\x03\x04")
     for path, cause in [

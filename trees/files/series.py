@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logic.errors import InputError, brief, located
-from logic.formats.text import PathLike, as_path, decode, read_bytes
+from logic.errors import InputError, brief
+from logic.formats.text import PathLike, as_path, read_bytes, reading, within
 from logic.limits import MAX_FILE_BYTES, check_limit
 from trees.files.series_text import parse_arff, parse_ts
 from trees.structures.arrays import check_instances
@@ -31,12 +31,12 @@ def load_series(path: PathLike) -> Data:
     The last two hold an array ``X`` of series or images, and may hold an array ``y``.
     """
     suffix = as_path(path).suffix.lower()
-    with located(path):
+    with within(path):
         if suffix not in SUFFIXES:
             raise InputError(f"the name of a file of series ends in {', '.join(SUFFIXES)}")
         if suffix in (".npz", ".mat"):
             return _from_arrays(read_arrays(path))
-        text = decode(read_bytes(path), fallback="cp1252")
+    with reading(path) as text:
         if not (records := parse_arff(text) if suffix == ".arff" else parse_ts(text)):
             raise InputError("has no series after '@data'")
         labels = [label for _, label in records]
@@ -51,7 +51,7 @@ def stacked(instances: list[Values]) -> Values | list[Values]:
 
 
 def read_arrays(path: PathLike) -> dict[str, NDArray[Any]]:
-    """The arrays in an ``.npz`` or ``.mat`` file, by name. Call this inside ``located(path)``."""
+    """The arrays in an ``.npz`` or ``.mat`` file, by name. Call this inside ``within(path)``."""
     stream, kind = io.BytesIO(read_bytes(path)), as_path(path).suffix.lower()
     try:
         if kind == ".mat":

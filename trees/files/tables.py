@@ -75,7 +75,7 @@ class Table:
 
 def read_table(path: PathLike, label: str | None, ignore: Collection[str] = ()) -> Table:
     """The table in a file. ``label`` names the column of the classes, or is the last one."""
-    with reading(path, fallback="cp1252") as text:
+    with reading(path) as text:
         layout = _layout(text, label, ignore)
         point, comma = (_read(text, layout, mark) for mark in ".,")
         if isinstance(point, Table) and isinstance(comma, Table):

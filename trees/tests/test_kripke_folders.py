@@ -114,3 +114,25 @@ def test_the_letter_case_of_a_file_name_does_not_matter(tmp_path, name):
     expected = load_folder(written(tmp_path, TINY))
     (tmp_path / name).rename(tmp_path / name.swapcase())
     assert load_folder(tmp_path) == expected
+
+
+def test_two_columns_of_labels_are_kept_apart(tmp_path):
+    two = {"T_node_labels.txt": "0, 1\n1, 0\n0, 0\n", "T_edge_labels.txt": "1,0\n1,0\n0,1\n"}
+    first, second = load_folder(written(tmp_path, TINY | two)).models
+    assert (first.worlds[1], first.worlds[2]) == ({"node0_0", "node1_1"}, {"node0_1", "node1_0"})
+    assert {(3, 3, "edge0_0"), (3, 3, "edge1_1")} < set(second.edges)
+    legend = "Node labels were converted to integer values using this map:\n\n"
+    legend += "Component 0:\n\t0\tC\n\t1\tO\n\nComponent 1:\n\t0\tup\n\t1\t{}\n\nEdge labels"
+    for name, letters in ("down", {"C", "down"}), ("O", {"node0_0", "node1_1"}):
+        written(tmp_path, {"README.txt": legend.format(name)})
+        assert load_folder(tmp_path).models[0].worlds[1] == letters
+    with pytest.raises(LogicError, match="line 3: expected 2 whole numbers"):
+        load_folder(written(tmp_path, {"T_node_labels.txt": "0, 1\n1, 0\n0\n"}))
+
+
+def test_files_that_are_not_read_are_named(tmp_path):
+    save_model(LOOP, tmp_path / "1.json")
+    with pytest.warns(UserWarning, match=r"'2\.gml' is no .* passed over"):
+        assert load_folder(written(tmp_path, {"2.gml": "graph []"})).models == [LOOP]
+    with pytest.warns(UserWarning, match="not the attributes in T_node_attributes.txt"):
+        load_folder(written(tmp_path, TINY | {"T_node_attributes.txt": "0.5\n1\n2\n"}))
