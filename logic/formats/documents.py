@@ -1,13 +1,17 @@
 """What all of our JSON formats share: nothing in a document is ever skipped or misread."""
 
+import dataclasses
 import json
+import math
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from fractions import Fraction
 from typing import Any
 
 from logic.errors import InputError, brief, suggestion
 from logic.formats.text import PathLike, write_text
+from logic.formula import Formula
 
 _STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|[^\S \n]|\u200b')
 
@@ -33,6 +37,35 @@ def parse_json(text: str) -> Any:
         raise
     except ValueError:
         raise InputError("its JSON holds a number with too many digits") from None
+
+
+def as_json(value: Any, other: Callable[[Any], Any] = repr) -> Any:
+    """A value as plain data that strict JSON holds, in our own format where it has one.
+
+    ``other`` converts whatever is of no kind known here.
+
+    >>> as_json({1: (Fraction(1, 3), {"b", "a"}), "x": [math.inf, math.nan, len]}, lambda _: "?")
+    {'1': ['1/3', ['a', 'b']], 'x': ['inf', None, '?']}
+    """
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None if value != value else str(value)
+    if value is None or isinstance(value, int) or type(value) is str:
+        return value
+    if isinstance(value, str | Formula | Fraction):
+        return str(value)
+    if not isinstance(value, type):
+        for method in ("to_dict", "tolist", "_asdict"):
+            # numpy's long double has no plain form, and gives itself.
+            if hasattr(value, method) and type(data := getattr(value, method)()) is not type(value):
+                return as_json(data, other)
+        if dataclasses.is_dataclass(value):
+            value = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return {str(key): as_json(item, other) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        items = [as_json(item, other) for item in value]
+        return items if isinstance(value, list | tuple) else sorted(items, key=str)
+    return other(value)
 
 
 def write_json(path: PathLike, document: Mapping[str, Any]) -> None:

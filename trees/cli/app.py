@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+import logic
+from trees.cli.output import say
+
 
 def _group(description: str) -> typer.Typer:
     # Without markup, a formula such as [R]p in a help text stays as it is.
@@ -26,6 +29,23 @@ tree = _group("Validate, read, run, draw and build modal decision trees.")
 reproduce = _group("Rerun the papers' experiments.")
 mdt.add_typer(tree, name="tree")
 mdt.add_typer(reproduce, name="reproduce")
+
+
+def _say_version(asked: bool) -> None:
+    if asked:
+        say(f"mdt {logic.__version__}")
+        raise typer.Exit
+
+
+@mdt.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_say_version, is_eager=True, help="Print the version."),
+    ] = False,
+) -> None:
+    """The options that come before a command."""
+
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 TreeFile = Annotated[Path, typer.Argument(metavar="TREE", help="A modal-tree/1 JSON file.")]

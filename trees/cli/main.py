@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import pkgutil
 import sys
 import traceback
@@ -14,6 +15,7 @@ from typing import NoReturn
 import typer
 
 from logic import LogicError, Undecided
+from logic.formats.overwriting import inputs_protected
 from trees.cli import commands
 from trees.cli.app import mdt
 from trees.cli.output import Status, warn
@@ -21,38 +23,59 @@ from trees.cli.output import Status, warn
 
 def main() -> NoReturn:
     """Run ``mdt`` with the arguments of this process."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Redirected output is a file, and our files are UTF-8. Not every terminal can print ε.
-            encoding = None if stream.isatty() else "utf-8"
-            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    streams = [each for each in (sys.stdout, sys.stderr) if isinstance(each, io.TextIOWrapper)]
+    for stream in streams:
+        # Redirected output is a file, and our files are UTF-8. Not every terminal can print ε.
+        encoding = None if stream.isatty() else "utf-8"
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")
     warnings.showwarning = lambda message, *_, **__: warn(f"warning: {message}")
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    for stream in streams:
+        try:
+            stream.flush()
+        except OSError:  # Python would try again as it exits, and change the status
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Run ``mdt`` and return its exit status."""
+    """Run ``mdt`` and return its exit status, which is 1 only if a command gave ``Status.NO``."""
     try:
-        _application()(args=list(arguments), prog_name="mdt")
+        with inputs_protected():
+            _application()(args=list(arguments), prog_name="mdt")
     except SystemExit as ending:
-        return int(ending.code or 0)
-    except Undecided as error:
-        warn(f"undecided: {error}")
-        return Status.UNDECIDED
-    except LogicError as error:
-        warn(f"error: {error}")
-        return Status.BAD_INPUT
-    except MemoryError:
-        warn("undecided: the memory ran out")
-        return Status.UNDECIDED
-    except KeyboardInterrupt:
-        return Status.INTERRUPTED
-    except Exception:
-        warn(
-            f"{traceback.format_exc()}This is a fault in mdt, not in your input. Please report it."
-        )
-        return Status.FAULT
+        # typer and rich exit with 1 on a closed pipe, and a researcher's code may exit as it likes.
+        is_ordered = hasattr(ending.__context__, "exit_code")
+        if is_ordered and (ending.code is Status.NO or ending.code != 1):
+            return int(ending.code or 0)
+        cause = ending.__context__
+        if isinstance(cause, typer.Abort):  # its name for Ctrl-C, and for any EOFError
+            cause = cause.__context__
+        return _failure(cause or ending)
+    except BaseException as error:
+        return _failure(error)
     return Status.YES
+
+
+def _failure(error: BaseException) -> Status:
+    """Report what stopped a command. None of it is a verdict."""
+    match error:
+        case KeyboardInterrupt():
+            return Status.INTERRUPTED
+        case BrokenPipeError():
+            return Status.PIPE_CLOSED
+        case Undecided():
+            warn(f"undecided: {error}")
+            return Status.UNDECIDED
+        case MemoryError():
+            warn("undecided: the memory ran out")
+            return Status.UNDECIDED
+        case LogicError() | OSError():
+            warn(f"error: {error}")
+            return Status.BAD_INPUT
+    lines = "".join(traceback.format_exception(error))
+    warn(f"{lines}This is a fault in mdt, not in your input. Please report it.")
+    return Status.FAULT
 
 
 @cache

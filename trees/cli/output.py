@@ -1,17 +1,16 @@
 """What commands print, and how they end. Results go to standard output, the rest to error."""
 
-import io
 import json
-import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import IntEnum
 from typing import Any, NoReturn
 
 import typer
 
 from logic.errors import InputError, printable
+from logic.formats.documents import as_json
 
 
 class Status(IntEnum):
@@ -38,8 +37,10 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
-    """Print a remark or an error."""
-    print(_plain(text), file=sys.stderr, flush=True)
+    """Print a remark or an error. Where that fails, there is nowhere left to say so."""
+    with suppress(OSError):
+        if sys.stderr:  # or print would take standard output
+            print(_plain(text), file=sys.stderr, flush=True)
 
 
 def say_table(rows: Iterable[Sequence[object]]) -> None:
@@ -55,7 +56,7 @@ def say_table(rows: Iterable[Sequence[object]]) -> None:
 
 def say_json(result: Mapping[str, Any]) -> None:
     """Print a result as strict JSON, in which infinity is ``"inf"`` and NaN is ``null``."""
-    _print_result(json.dumps(_strict(result), allow_nan=False))
+    _print_result(json.dumps(as_json(result), allow_nan=False))
 
 
 @contextmanager
@@ -77,24 +78,11 @@ def progress(description: str, total: int | None) -> Iterator[Callable[[int], No
 def _print_result(text: str) -> None:
     try:
         print(text, flush=True)
+    except BrokenPipeError:
+        raise typer.Exit(Status.PIPE_CLOSED) from None
     except OSError as error:
-        sys.stdout = io.StringIO()  # or Python would fail again on what is left, as it exits
-        if isinstance(error, BrokenPipeError):  # typer would give 1, which means no
-            raise typer.Exit(Status.PIPE_CLOSED) from None
         raise InputError(f"standard output cannot be written: {error.strerror}") from None
 
 
 def _plain(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
-
-
-def _strict(value: Any) -> Any:
-    if hasattr(value, "tolist"):  # an array or a number of numpy's
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(key): _strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_strict(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None if math.isnan(value) else str(value)
-    return value

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from logic.errors import printable
-from logic.formats.documents import write_json
+from logic.formats.documents import as_json, write_json
 from logic.formats.text import PathLike
 from trees.representativeness.distances import Exact
 from trees.representativeness.inputs import Indices
@@ -62,7 +62,7 @@ class Certificate:
             "format": FORMAT,
             "options": dict(self._options),
             "sha256": dict(self._hashes),
-            **{key: _stored(value) for key, value in public.items()},
+            **as_json(public),
             "exact": {key: str(value) for key, value in self._exact.items()},
             "classes": [stored_label(label) for label in self._classes],
             "leaves": [dict(leaf) for leaf in self._leaves],
@@ -134,12 +134,6 @@ def stored_label(label: Hashable) -> Any:
     """A label as JSON holds it."""
     finite = isinstance(label, float) and math.isfinite(label)
     return label if finite or isinstance(label, str | int) else str(label)
-
-
-def _stored(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    return str(value) if isinstance(value, Fraction) or value == math.inf else value
 
 
 def _share(share: Fraction) -> str:

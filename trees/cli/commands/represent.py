@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from logic.errors import InputError, counted, located
+from logic.formats.overwriting import plan_outputs
 from trees.cli.app import Json, mdt
 from trees.cli.output import say, say_json, say_table, warn
 
@@ -68,6 +69,7 @@ def represent(
     depth, seed = depth or _DEPTH, _SEED if seed is None else seed
     if plot is not None:
         figure_format(plot)
+    plan_outputs(certificate, plot)
     given = None if tree is None else ThresholdTree.load(tree)
     X, S = (read_table(path, label, ignore or ()) for path in (full, subset))
     check_ignored(ignore or (), [X, S])
