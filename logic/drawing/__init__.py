@@ -4,7 +4,7 @@
 
     model ──> Diagram ──────────────────────────────> DOT
               │ what is shown
-              ╰─ placed and routed ──> Scene ───────> TikZ
+              ╰─ placed and routed ──> Layout ──────> TikZ
                                        ╰─> marks ───> SVG, PNG
 """
 

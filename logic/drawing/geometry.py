@@ -7,7 +7,7 @@ from typing import NamedTuple
 _MOST_POINTS = 400
 
 
-class Frame(NamedTuple):
+class Outline(NamedTuple):
     """A rectangle with round corners. With the largest radius, a square is a circle."""
 
     centre: complex
@@ -72,22 +72,22 @@ def straight(start: complex, end: complex) -> Curve:
     return Curve(start, (2 * start + end) / 3, (start + 2 * end) / 3, end)
 
 
-def connecting(source: Frame, target: Frame) -> Curve:
-    """The line between two frames."""
+def connecting(source: Outline, target: Outline) -> Curve:
+    """The line between two outlines."""
     direction = target.centre - source.centre
     return straight(source.border(direction), target.border(-direction))
 
 
-def steered(source: Frame, first: complex, second: complex, target: Frame) -> Curve:
-    """The curve that leaves each frame towards its control point, as TikZ draws it."""
+def steered(source: Outline, first: complex, second: complex, target: Outline) -> Curve:
+    """The curve that leaves each outline towards its control point, as TikZ draws it."""
     start, end = source.border(first - source.centre), target.border(second - target.centre)
     return Curve(start, first, second, end)
 
 
-def beside(point: complex, normal: complex, size: complex) -> Frame:
-    """A frame that just clears a line through ``point``, on the side of the unit ``normal``."""
-    # On a slanted line the frame's corner touches the point, and on a level one its middle does.
+def beside(point: complex, normal: complex, size: complex) -> Outline:
+    """An outline that just clears a line through ``point``, on the side of the unit ``normal``."""
+    # On a slanted line the outline's corner touches the point, and on a level one its middle does.
     x, y = (max(-1.0, min(1.0, 3 * part)) for part in (normal.real, normal.imag))
     shift = complex(x * size.real, y * size.imag) / 2
     reach = (abs(normal.real) * size.real + abs(normal.imag) * size.imag) / 2
-    return Frame(point + shift + normal * (reach - (shift / normal).real + 3), size)
+    return Outline(point + shift + normal * (reach - (shift / normal).real + 3), size)

@@ -1,19 +1,19 @@
-"""A scene as the four kinds of mark that SVG and PNG are painted with, from back to front."""
+"""A layout as the four kinds of mark that SVG and PNG are painted with, from back to front."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from logic.drawing.diagram import FONT, GREY, INK, SMALL_FONT, WHITE, Edge, Node, Pen
-from logic.drawing.geometry import Curve, Frame, unit
-from logic.drawing.scene import SWATCH, Scene, anchor
+from logic.drawing.geometry import Curve, Outline, unit
+from logic.drawing.layout import SWATCH, Layout, anchor
 
 _DASHES, _DOTS = (5.0, 3.5), (1.5, 2.5)
 
 
 class Shape(NamedTuple):
-    """A filled frame."""
+    """A filled outline."""
 
-    frame: Frame
+    outline: Outline
     fill: str
     pen: Pen
     dashes: tuple[float, ...] = ()
@@ -47,20 +47,20 @@ class Writing(NamedTuple):
 Mark: TypeAlias = Shape | Stroke | Arrowhead | Writing
 
 
-def marks(scene: Scene) -> Iterator[Mark]:
+def marks(layout: Layout) -> Iterator[Mark]:
     """The first mark is a white sheet, which keeps the picture readable on a dark page."""
-    yield Shape(scene.page(), WHITE, Pen(WHITE, 0))
-    for edge, curve in zip(scene.diagram.edges, scene.curves, strict=True):
+    yield Shape(layout.page(), WHITE, Pen(WHITE, 0))
+    for edge, curve in zip(layout.diagram.edges, layout.curves, strict=True):
         yield from _edge(edge, curve)
-    for node, frame in zip(scene.diagram.nodes, scene.frames, strict=True):
-        yield from _node(node, frame)
-    for edge, curve, label in zip(scene.diagram.edges, scene.curves, scene.labels, strict=True):
+    for node, outline in zip(layout.diagram.nodes, layout.outlines, strict=True):
+        yield from _node(node, outline)
+    for edge, curve, label in zip(layout.diagram.edges, layout.curves, layout.labels, strict=True):
         if edge.label and label:
             at, side = anchor(label, curve)
             yield Writing(edge.label.plain, at + 4.5j, FONT, edge.pen.colour, side)
-    for note, start in scene.notes():
+    for note, start in layout.notes():
         if note.fill:
-            yield Shape(Frame(start + 5.5, 11 + 11j, 2), note.fill, Pen(GREY, 0.8))
+            yield Shape(Outline(start + 5.5, 11 + 11j, 2), note.fill, Pen(GREY, 0.8))
         at = start + SWATCH * bool(note.fill) + 4j
         yield Writing(note.words.plain, at, SMALL_FONT, note.colour, side=1)
 
@@ -75,9 +75,9 @@ def _edge(edge: Edge, curve: Curve) -> Iterator[Mark]:
     yield Stroke(curve, edge.pen, _DASHES if edge.dashed else ())
 
 
-def _node(node: Node, frame: Frame) -> Iterator[Mark]:
-    yield Shape(frame, node.fill, node.pen, _DOTS if node.partial else ())
-    yield Writing(node.title.plain, frame.centre + (-2j if node.detail else 4.5j), FONT, INK)
+def _node(node: Node, outline: Outline) -> Iterator[Mark]:
+    yield Shape(outline, node.fill, node.pen, _DOTS if node.partial else ())
+    yield Writing(node.title.plain, outline.centre + (-2j if node.detail else 4.5j), FONT, INK)
     if node.detail:
         colour = GREY if node.boxed else INK
-        yield Writing(node.detail.plain, frame.centre + 12.5j, SMALL_FONT, colour)
+        yield Writing(node.detail.plain, outline.centre + 12.5j, SMALL_FONT, colour)

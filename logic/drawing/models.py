@@ -13,6 +13,8 @@ from logic.drawing.placing import place_model
 from logic.drawing.words import formula_words, joined, listing, name_words, prose
 from logic.errors import InputError, whole_number
 from logic.formula import Formula, Relation
+from logic.frames import Frame, frame_name, read_frame
+from logic.frames.reduction import without_implied_edges
 from logic.model import KripkeModel, flat_of, world_names
 from logic.syntax.printer import terminal_name
 
@@ -33,12 +35,14 @@ def draw_model(
     *,
     formula: Formula | None = None,
     classes: bool = False,
+    frame: Frame = None,
     limit: int = SHOWN_WORLDS,
 ) -> Picture:
     """A picture of a model, in which an arrow from nowhere marks the initial world.
 
     ``formula`` colours the worlds where it is true, and ``classes`` colours bisimilar worlds
-    alike. Of a larger model, the picture has the ``limit`` worlds nearest to the initial one.
+    alike. With a ``frame`` that the model lies in, the edges that it implies are left out. Of a
+    larger model, the picture has the ``limit`` worlds nearest to the initial one.
 
     >>> from logic import parse
     >>> m = KripkeModel({"a": [], "b": ["p", "q"]}, [("a", "b"), ("a", "a", "R")], "a")
@@ -48,14 +52,18 @@ def draw_model(
     """
     if formula is not None and classes:
         raise InputError("colour either a formula's worlds or the bisimulation classes, not both")
-    part = excerpt(model, whole_number(limit, "limit", 1))
+    wanted = read_frame(frame, flat_of(model).relations)
+    shown = without_implied_edges(model, wanted) if wanted else model
+    part = excerpt(shown, whole_number(limit, "limit", 1))
+    implied = len(model.edges) > len(shown.edges)
+    remarks = [f"not shown: the edges that follow from {frame_name(wanted)}"] * implied
     if formula is not None:
         colouring = _by_truth(model, part, formula)
     elif classes:
         colouring = _by_class(model, part)
     else:
         colouring = _Colouring([WHITE] * len(part.names), [""] * len(part.names), [])
-    return Picture(_text(part, colouring), _diagram(part, colouring), place_model)
+    return Picture(_text(part, colouring, remarks), _diagram(part, colouring, remarks), place_model)
 
 
 def _by_truth(model: KripkeModel, part: Excerpt, f: Formula) -> _Colouring:
@@ -92,7 +100,7 @@ def _by_class(model: KripkeModel, part: Excerpt) -> _Colouring:
     return _Colouring(fills, meanings, notes)
 
 
-def _diagram(part: Excerpt, colouring: _Colouring) -> Diagram:
+def _diagram(part: Excerpt, colouring: _Colouring, remarks: list[str]) -> Diagram:
     nodes = [
         Node(
             name_words(name),
@@ -105,8 +113,9 @@ def _diagram(part: Excerpt, colouring: _Colouring) -> Diagram:
             part.names, part.letters, colouring.fills, part.left_out, strict=True
         )
     ]
-    remarks = [Note(prose(f"{part.remark}; dotted worlds have more"))] if part.remark else []
-    return Diagram(nodes, [Edge(None, 0), *_edges(part)], [*colouring.notes, *remarks])
+    cut = [f"{part.remark}; dotted worlds have more"] if part.remark else []
+    notes = [*colouring.notes, *(Note(prose(remark)) for remark in (*remarks, *cut))]
+    return Diagram(nodes, [Edge(None, 0), *_edges(part)], notes)
 
 
 def _edges(part: Excerpt) -> Iterator[Edge]:
@@ -121,7 +130,7 @@ def _edges(part: Excerpt) -> Iterator[Edge]:
             yield Edge(source, target, words, heads=1 + mutual)
 
 
-def _text(part: Excerpt, colouring: _Colouring) -> str:
+def _text(part: Excerpt, colouring: _Colouring, remarks: list[str]) -> str:
     from rich.cells import cell_len
 
     names = list(map(terminal_name, part.names))
@@ -132,7 +141,7 @@ def _text(part: Excerpt, colouring: _Colouring) -> str:
         for row, cell in enumerate(column):
             lines[row] += cell + " " * (widest - cell_len(cell)) + "  "
     rows = zip(lines, _successors(part, names), strict=True)
-    return "\n".join([*((a + b).rstrip() for a, b in rows), *filter(None, [part.remark])])
+    return "\n".join([*((a + b).rstrip() for a, b in rows), *remarks, *filter(None, [part.remark])])
 
 
 def _successors(part: Excerpt, names: Sequence[str]) -> Iterator[str]:

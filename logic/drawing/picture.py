@@ -5,8 +5,8 @@ from pathlib import Path
 
 from logic.drawing.diagram import Diagram
 from logic.drawing.dot import dot
+from logic.drawing.layout import Layout
 from logic.drawing.png import png
-from logic.drawing.scene import Scene
 from logic.drawing.svg import svg
 from logic.drawing.tikz import as_typeset, tikz
 from logic.errors import InputError, TooLargeError, located
@@ -26,7 +26,7 @@ _SUFFIXES = {
 class Picture:
     """What ``draw_model`` and ``draw_tree`` return. A notebook shows it, and so does ``print``."""
 
-    def __init__(self, text: str, diagram: Diagram, place: Callable[[Diagram], Scene]) -> None:
+    def __init__(self, text: str, diagram: Diagram, place: Callable[[Diagram], Layout]) -> None:
         self._text, self._diagram, self._place = text, diagram, place
 
     def to_svg(self) -> str:
@@ -62,7 +62,7 @@ class Picture:
         except TooLargeError:
             return None
 
-    def _placed(self, diagram: Diagram) -> Scene:
+    def _placed(self, diagram: Diagram) -> Layout:
         try:
             return self._place(diagram)
         except TooLargeError as error:

@@ -1,4 +1,4 @@
-"""Where the worlds of a model go. A few layouts are routed, and the least cluttered one wins."""
+"""Where the worlds of a model go. A few arrangements are routed, and the tidiest wins."""
 
 import cmath
 import math
@@ -10,8 +10,8 @@ from typing import TypeAlias
 import numpy as np
 
 from logic.drawing.diagram import Diagram, Edge
+from logic.drawing.layout import Layout, outline_of
 from logic.drawing.routing import Canvas, label_size
-from logic.drawing.scene import Scene, frame_of
 from logic.limits import check_limit
 
 MAX_PLACED_WORLDS, MAX_PLACED_EDGES = 200, 1_000
@@ -20,17 +20,17 @@ _GAP, _LARGEST_RING, _FEW_EDGES = 46, 8, 30
 Neighbours: TypeAlias = Sequence[Sequence[int]]
 
 
-def place_model(diagram: Diagram) -> Scene:
+def place_model(diagram: Diagram) -> Layout:
     """Lay out a graph whose node 0 is the initial world."""
     check_limit(len(diagram.nodes), MAX_PLACED_WORLDS, "worlds in one picture")
     check_limit(len(diagram.edges), MAX_PLACED_EDGES, "edges in one picture")
-    routed = [_route(diagram, centres) for centres in _layouts(diagram)]
-    # Columns read best, so each later layout has to be clearly better than those before.
+    routed = [_route(diagram, centres) for centres in _arrangements(diagram)]
+    # Columns read best, so each later arrangement has to be clearly better than those before.
     scores = [clutter * (1 + rank / 10) + 4 * rank for rank, (clutter, _) in enumerate(routed)]
     return routed[scores.index(min(scores))][1]
 
 
-def _layouts(diagram: Diagram) -> Iterator[Sequence[complex]]:
+def _arrangements(diagram: Diagram) -> Iterator[Sequence[complex]]:
     successors: list[list[int]] = [[] for _ in diagram.nodes]
     neighbours: list[list[int]] = [[] for _ in diagram.nodes]
     for edge in diagram.edges:
@@ -52,9 +52,9 @@ def _layouts(diagram: Diagram) -> Iterator[Sequence[complex]]:
             yield _spread(diagram, _ring(len(neighbours)))
 
 
-def _route(diagram: Diagram, centres: Sequence[complex]) -> tuple[float, Scene]:
-    frames = list(map(frame_of, diagram.nodes, centres))
-    canvas, edges = Canvas(frames, diagram.edges), diagram.edges
+def _route(diagram: Diagram, centres: Sequence[complex]) -> tuple[float, Layout]:
+    outlines = list(map(outline_of, diagram.nodes, centres))
+    canvas, edges = Canvas(outlines, diagram.edges), diagram.edges
     pairs = Counter(frozenset((edge.source, edge.target)) for edge in edges)
 
     def urgency(edge: Edge) -> tuple[bool, float]:
@@ -70,7 +70,7 @@ def _route(diagram: Diagram, centres: Sequence[complex]) -> tuple[float, Scene]:
 
     curves = {edge: canvas.route(edge, bent=must_bend(edge)) for edge in sorted(edges, key=urgency)}
     labels = [canvas.label(curves[edge], edge.label) if edge.label else None for edge in edges]
-    return canvas.clutter, Scene(diagram, frames, [curves[edge] for edge in edges], labels)
+    return canvas.clutter, Layout(diagram, outlines, [curves[edge] for edge in edges], labels)
 
 
 def _spanning_forest(successors: Neighbours) -> tuple[list[int], list[list[int]]]:

@@ -6,29 +6,29 @@ import math
 import warnings
 from typing import Any
 
-from logic.drawing.geometry import Frame
+from logic.drawing.geometry import Outline
+from logic.drawing.layout import Layout
 from logic.drawing.marks import Arrowhead, Mark, Shape, Stroke, Writing, marks
-from logic.drawing.scene import Scene
 from logic.errors import import_extra
 
 _MAX_PIXELS, _MAX_SIDE = 30_000_000, 30_000
 
 
-def png(scene: Scene) -> bytes:
-    """Three pixels to each of the scene's, or fewer in a large picture."""
+def png(layout: Layout) -> bytes:
+    """Three pixels to each of the layout's, or fewer in a large picture."""
     style = import_extra("matplotlib.style", "plot")
     from matplotlib.figure import Figure
 
-    page = scene.page()
+    page = layout.page()
     (low, high), width, height = page.corners, page.size.real, page.size.imag
     zoom = min(3, math.sqrt(_MAX_PIXELS / (width * height)), _MAX_SIDE / max(width, height))
     with style.context("default"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # it is drawn as a box
-        # At 72 units to the inch, a unit of the scene is one of matplotlib's points.
+        # At 72 units to the inch, a unit of the layout is one of matplotlib's points.
         figure = Figure(figsize=(width / 72, height / 72), dpi=72 * zoom)
         axes = figure.add_axes((0, 0, 1, 1), xlim=(low.real, high.real), ylim=(high.imag, low.imag))
         axes.set_axis_off()
-        for mark in marks(scene):
+        for mark in marks(layout):
             axes.add_artist(_artist(mark))
         stream = io.BytesIO()
         figure.savefig(stream, format="png", metadata={"Software": None})
@@ -41,11 +41,11 @@ def _artist(mark: Mark) -> Any:
     from matplotlib.text import Text
 
     match mark:
-        case Shape(frame, fill, _, _):
-            return PathPatch(_rounded(frame), fc=fill, **_outline(mark))
+        case Shape(outline, fill, _, _):
+            return PathPatch(_rounded(outline), fc=fill, **_stroke(mark))
         case Stroke(curve, _, _):
             path = Path(list(map(_xy, curve)), [Path.MOVETO, *[Path.CURVE4] * 3])
-            return PathPatch(path, fill=False, **_outline(mark))
+            return PathPatch(path, fill=False, **_stroke(mark))
         case Arrowhead(points, colour):
             return Polygon(list(map(_xy, points)), fc=colour, lw=0)
         case Writing(text, at, size, colour, side):
@@ -54,19 +54,19 @@ def _artist(mark: Mark) -> Any:
             return Text(*_xy(at), text, size=0.93 * size, color=colour, ha=align, parse_math=False)
 
 
-def _rounded(frame: Frame) -> Any:
+def _rounded(outline: Outline) -> Any:
     """Four true arcs. The corners of matplotlib's round box are parabolas, and make no circle."""
     from matplotlib.path import Path
 
-    reach, points = frame.size / 2 - frame.radius * (1 + 1j), []
+    reach, points = outline.size / 2 - outline.radius * (1 + 1j), []
     for quarter, (x, y) in enumerate([(1, 1), (-1, 1), (-1, -1), (1, -1)]):
-        centre = frame.centre + complex(x * reach.real, y * reach.imag)
+        centre = outline.centre + complex(x * reach.real, y * reach.imag)
         turns = (math.pi / 2 * (quarter + step / 16) for step in range(17))
-        points += [_xy(centre + cmath.rect(frame.radius, turn)) for turn in turns]
+        points += [_xy(centre + cmath.rect(outline.radius, turn)) for turn in turns]
     return Path([*points, points[0]], closed=True)
 
 
-def _outline(mark: Shape | Stroke) -> dict[str, Any]:
+def _stroke(mark: Shape | Stroke) -> dict[str, Any]:
     dashes = (0, [length / mark.pen.width for length in mark.dashes]) if mark.dashes else "solid"
     return {"ec": mark.pen.colour, "lw": mark.pen.width, "ls": dashes}
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product, takewhile
 
 from logic.drawing.diagram import FONT, LINE, Edge
-from logic.drawing.geometry import Curve, Frame, beside, connecting, steered, straight, unit
+from logic.drawing.geometry import Curve, Outline, beside, connecting, steered, straight, unit
 from logic.drawing.words import Words, width
 
 _CELL, _LONG_LINES = 4, 12_000
@@ -31,20 +31,20 @@ _DIRECTIONS = [cmath.rect(1, math.pi * (i / 4 - 0.5)) for i in (0, 4, 2, 6, 1, 7
 class Canvas:
     """What has been drawn so far. ``clutter`` adds up what each choice had to cross."""
 
-    def __init__(self, frames: Sequence[Frame], edges: Iterable[Edge]) -> None:
+    def __init__(self, outlines: Sequence[Outline], edges: Iterable[Edge]) -> None:
         # With many or long lines to route, each gets fewer candidates.
-        chords = (frames[e.source or 0].centre - frames[e.target].centre for e in edges)
+        chords = (outlines[e.source or 0].centre - outlines[e.target].centre for e in edges)
         self._hasty = sum(map(abs, chords)) > _LONG_LINES
         self.clutter = 0.0
-        self._frames = frames
+        self._outlines = outlines
         self._cost: Counter[tuple[int, int]] = Counter()
-        for frame in frames:
-            self._cover(_cells_of(frame, margin=5), _ON_NODE)
+        for outline in outlines:
+            self._cover(_cells_of(outline, margin=5), _ON_NODE)
 
     def route(self, edge: Edge, *, bent: bool = False) -> Curve:
         """Draw an edge where it crosses least. ``bent`` leaves room for an edge the other way."""
-        target = self._frames[edge.target]
-        source = target if edge.source is None else self._frames[edge.source]
+        target = self._outlines[edge.target]
+        source = target if edge.source is None else self._outlines[edge.source]
         if edge.source is None:
             candidates = _entries(target)
         elif edge.source == edge.target:
@@ -62,7 +62,7 @@ class Canvas:
         self.clutter += least + 4 * detour
         return self.add_curve(best)
 
-    def label(self, curve: Curve, words: Words) -> Frame:
+    def label(self, curve: Curve, words: Words) -> Outline:
         """Write beside a curve, near its middle and on its outside if there is room."""
         size, own, options = label_size(words), _cells_near(curve), []
         for t in (0.5, 0.4, 0.6, 0.3, 0.7, 0.2):
@@ -71,10 +71,10 @@ class Canvas:
             if (bulge / normal).real < -1:
                 normal = -normal
             for side in (1, -1):
-                frame = beside(point + 2 * side * normal, side * normal, size)
-                cells = _cells_of(frame, margin=2)
+                outline = beside(point + 2 * side * normal, side * normal, size)
+                cells = _cells_of(outline, margin=2)
                 covered = sum(self._cost[cell] - _ON_LINE * (cell in own) for cell in cells)
-                options.append((covered / 10 + 20 * abs(t - 0.5) + (side < 0), frame))
+                options.append((covered / 10 + 20 * abs(t - 0.5) + (side < 0), outline))
         cost, best = min(options, key=lambda option: option[0])
         self.clutter += cost
         return self.add_label(best)
@@ -84,15 +84,15 @@ class Canvas:
         self._cover(_cells_near(curve), _ON_LINE)
         return curve
 
-    def add_label(self, frame: Frame) -> Frame:
-        """Write in a frame as it is."""
-        self._cover(_cells_of(frame, margin=2), _ON_LABEL)
-        return frame
+    def add_label(self, outline: Outline) -> Outline:
+        """Write in an outline as it is."""
+        self._cover(_cells_of(outline, margin=2), _ON_LABEL)
+        return outline
 
     def _cover(self, cells: Iterable[tuple[int, int]], cost: int) -> None:
         self._cost.update(dict.fromkeys(cells, cost))
 
-    def _crossing(self, curve: Curve, source: Frame, target: Frame, enough: float) -> float:
+    def _crossing(self, curve: Curve, source: Outline, target: Outline, enough: float) -> float:
         """The cost of the cells under a curve, but no more of it than is ``enough`` to lose."""
         total = 0
         for point in curve.points(_CELL):
@@ -110,7 +110,9 @@ def label_size(words: Words) -> complex:
     return complex(width(words.plain, FONT) + 2, LINE)
 
 
-def _arcs(source: Frame, target: Frame, bent: bool, hasty: bool) -> Iterator[tuple[float, Curve]]:
+def _arcs(
+    source: Outline, target: Outline, bent: bool, hasty: bool
+) -> Iterator[tuple[float, Curve]]:
     if not bent:
         yield 0, connecting(source, target)
     chord = target.centre - source.centre
@@ -127,15 +129,15 @@ def _arcs(source: Frame, target: Frame, bent: bool, hasty: bool) -> Iterator[tup
             yield handicap, steered(source, next(controls), next(controls), target)
 
 
-def _loops(frame: Frame) -> Iterator[tuple[float, Curve]]:
+def _loops(outline: Outline) -> Iterator[tuple[float, Curve]]:
     for rank, direction in enumerate(_DIRECTIONS):
-        tip = frame.border(direction) + 34 * direction
-        yield rank, steered(frame, tip - 24j * direction, tip + 24j * direction, frame)
+        tip = outline.border(direction) + 34 * direction
+        yield rank, steered(outline, tip - 24j * direction, tip + 24j * direction, outline)
 
 
-def _entries(frame: Frame) -> Iterator[tuple[float, Curve]]:
+def _entries(outline: Outline) -> Iterator[tuple[float, Curve]]:
     for rank, direction in enumerate(_DIRECTIONS):
-        end = frame.border(direction * -1j)
+        end = outline.border(direction * -1j)
         yield 3 * rank, straight(end + 26 * direction * -1j, end)
 
 
@@ -148,10 +150,10 @@ def _cells_near(curve: Curve) -> set[tuple[int, int]]:
     return {(x + i, y + j) for x, y in cells for i in (-1, 0, 1) for j in (-1, 0, 1)}
 
 
-def _cells_of(frame: Frame, margin: float) -> Iterator[tuple[int, int]]:
-    low, high = frame.corners
+def _cells_of(outline: Outline, margin: float) -> Iterator[tuple[int, int]]:
+    low, high = outline.corners
     (left, top), (right, bottom) = _cell(low - margin * (1 + 1j)), _cell(high + margin * (1 + 1j))
     for x in range(left, right + 1):
         for y in range(top, bottom + 1):
-            if not frame.radius or frame.distance(complex(x + 0.5, y + 0.5) * _CELL) <= margin:
+            if not outline.radius or outline.distance(complex(x + 0.5, y + 0.5) * _CELL) <= margin:
                 yield x, y

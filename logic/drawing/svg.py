@@ -3,22 +3,22 @@
 from html import escape
 
 from logic.drawing.diagram import Pen
+from logic.drawing.layout import Layout
 from logic.drawing.marks import Arrowhead, Mark, Shape, Stroke, Writing, marks
-from logic.drawing.scene import Scene
 
 _ANCHORS = ("middle", "start", "end")
 
 
-def svg(scene: Scene) -> str:
+def svg(layout: Layout) -> str:
     """One ``<svg>`` element, which is also a whole file."""
-    page = scene.page()
+    page = layout.page()
     origin, width, height = page.corners[0], f"{page.size.real:.1f}", f"{page.size.imag:.1f}"
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="Helvetica, Arial, sans-serif" '
         f'xml:space="preserve">'
     )
-    return "\n".join([opening, *(_element(mark, origin) for mark in marks(scene)), "</svg>\n"])
+    return "\n".join([opening, *(_element(mark, origin) for mark in marks(layout)), "</svg>\n"])
 
 
 def _element(mark: Mark, origin: complex) -> str:
@@ -29,10 +29,10 @@ def _element(mark: Mark, origin: complex) -> str:
         return f'x="{(point - origin).real:.1f}" y="{(point - origin).imag:.1f}"'
 
     match mark:
-        case Shape(frame, fill, pen, dashes):
-            size = f'width="{frame.size.real:.1f}" height="{frame.size.imag:.1f}"'
+        case Shape(outline, fill, pen, dashes):
+            size = f'width="{outline.size.real:.1f}" height="{outline.size.imag:.1f}"'
             paint = f'fill="{fill}" {_stroke(pen, dashes)}'
-            return f'<rect {place(frame.corners[0])} {size} rx="{frame.radius:g}" {paint}/>'
+            return f'<rect {place(outline.corners[0])} {size} rx="{outline.radius:g}" {paint}/>'
         case Stroke(curve, pen, dashes):
             path = f"M{pairs(curve.start)} C{pairs(*curve[1:])}"
             return f'<path d="{path}" fill="none" {_stroke(pen, dashes)}/>'

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from logic.drawing.diagram import GREY, INK, PLAIN, WHITE, Diagram, Edge, Node, Note, Pen
-from logic.drawing.geometry import Curve, Frame
-from logic.drawing.scene import SWATCH, Scene, anchor
+from logic.drawing.geometry import Curve, Outline
+from logic.drawing.layout import SWATCH, Layout, anchor
 from logic.drawing.words import Words
 from logic.limits import check_limit
 
-_POINTS = 0.72  # to a pixel, which makes the scene's type 10 pt
+_POINTS = 0.72  # to a pixel, which makes the layout's type 10 pt
 _MAX_POINTS = 16_000  # TeX has no longer lengths
 
 _OPENING = r"""% Needs \usepackage{amsmath,amssymb,tikz}
@@ -32,26 +32,28 @@ def as_typeset(diagram: Diagram) -> Diagram:
     return replace(diagram, nodes=nodes, edges=edges)
 
 
-def tikz(scene: Scene) -> str:
+def tikz(layout: Layout) -> str:
     """One ``tikzpicture``, which needs no TikZ library."""
-    diagram, page = scene.diagram, scene.page()
+    diagram, page = layout.diagram, layout.page()
     longest = round(max(page.size.real, page.size.imag) * _POINTS)
     check_limit(longest, _MAX_POINTS, "points across one TikZ picture")
     lines = [
-        _node(number, node, frame)
-        for number, (node, frame) in enumerate(zip(diagram.nodes, scene.frames, strict=True))
+        _node(number, node, outline)
+        for number, (node, outline) in enumerate(zip(diagram.nodes, layout.outlines, strict=True))
     ]
-    for edge, curve, label in zip(diagram.edges, scene.curves, scene.labels, strict=True):
+    for edge, curve, label in zip(diagram.edges, layout.curves, layout.labels, strict=True):
         lines += _edge(edge, curve, label)
-    for note, start in scene.notes():
+    for note, start in layout.notes():
         lines += _note(note, start)
     return "\n  ".join([_OPENING, *lines]) + "\n\\end{tikzpicture}\n"
 
 
-def _node(number: int, node: Node, frame: Frame) -> str:
-    width, height = frame.size.real * _POINTS, frame.size.imag * _POINTS
+def _node(number: int, node: Node, outline: Outline) -> str:
+    width, height = outline.size.real * _POINTS, outline.size.imag * _POINTS
     if node.boxed or width > height:
-        shape = f"rounded corners={frame.radius * _POINTS - 0.1:.1f}pt, minimum width={width:.1f}pt"
+        shape = (
+            f"rounded corners={outline.radius * _POINTS - 0.1:.1f}pt, minimum width={width:.1f}pt"
+        )
     else:
         shape = "circle, inner sep=0pt"
     options = ["draw", shape, f"minimum height={height:.1f}pt", *_pen(node.pen)]
@@ -59,10 +61,10 @@ def _node(number: int, node: Node, frame: Frame) -> str:
     options += ["densely dotted"] * node.partial
     detail = rf"\\{{{_SMALL}${node.detail.latex}$}}" if node.detail else ""
     text = f"${node.title.latex}${detail}"
-    return rf"\node[{', '.join(options)}] (n{number}) at {_at(frame.centre)} {{{text}}};"
+    return rf"\node[{', '.join(options)}] (n{number}) at {_at(outline.centre)} {{{text}}};"
 
 
-def _edge(edge: Edge, curve: Curve, label: Frame | None) -> Iterator[str]:
+def _edge(edge: Edge, curve: Curve, label: Outline | None) -> Iterator[str]:
     options = [[], ["->"], ["<->"]][edge.heads] + ["dashed"] * edge.dashed + _pen(edge.pen)
     start = _at(curve.start) if edge.source is None else f"(n{edge.source})"
     way = (

@@ -8,7 +8,15 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TypeAlias
 
-from logic.errors import InputError, WrongTypeError, brief, is_collection, located, suggestion
+from logic.errors import (
+    InputError,
+    WrongTypeError,
+    brief,
+    is_collection,
+    located,
+    printable,
+    suggestion,
+)
 from logic.formula import check_name
 
 Properties: TypeAlias = frozenset[str]
@@ -156,11 +164,10 @@ def class_name(properties: Properties) -> str:
 
 def frame_name(frame: FrameClass) -> str:
     """A class as a message names it: ``K``, ``S4`` or ``a=S5, b=KD45``."""
-    names = [
-        class_name(properties) if relation is None else f"{relation}={class_name(properties)}"
-        for relation, properties in frame.items()
-    ]
-    return ", ".join(names) or "K"
+    if list(frame) == [None]:
+        return class_name(frame[None])
+    names = (f"{relation or ''}={class_name(properties)}" for relation, properties in frame.items())
+    return printable(", ".join(names)) or "K"
 
 
 def relation_phrase(relation: str | None) -> str:

@@ -17,6 +17,8 @@ from logic.drawing import draw_model
 from logic.drawing.diagram import WHITE
 from logic.drawing.placing import place_model
 from logic.errors import MissingToolError, TooLargeError, printable
+from logic.frames import all_models, read_frame
+from logic.frames.reduction import without_implied_edges
 from logic.tests.awkward import NAMES, awkward_model
 from logic.tests.strategies import formulas, models
 
@@ -73,12 +75,12 @@ def test_more_classes_than_colours_are_still_told_apart():
 @settings(max_examples=25)
 @given(models(max_worlds=7))
 def test_worlds_do_not_overlap_and_edges_pass_through_none(model):
-    scene = place_model(draw_model(model)._diagram)
-    for a, b in combinations(scene.frames, 2):
+    layout = place_model(draw_model(model)._diagram)
+    for a, b in combinations(layout.outlines, 2):
         assert b.distance(a.border(b.centre - a.centre)) > 5
-    for edge, curve in zip(scene.diagram.edges, scene.curves, strict=True):
-        assert abs(scene.frames[edge.target].distance(curve.end)) < 0.1
-        assert all(f.distance(point) > -2 for point in curve.points(5) for f in scene.frames)
+    for edge, curve in zip(layout.diagram.edges, layout.curves, strict=True):
+        assert abs(layout.outlines[edge.target].distance(curve.end)) < 0.1
+        assert all(f.distance(point) > -2 for point in curve.points(5) for f in layout.outlines)
 
 
 def test_names_stay_text_in_svg_and_in_the_terminal():
@@ -166,3 +168,43 @@ def test_what_is_too_large_to_lay_out_can_still_be_dot():
 def test_mistakes_are_refused(mistake):
     with pytest.raises(LogicError):
         mistake()
+
+
+def closed(pairs, size, properties):
+    """The least relation with these pairs that is reflexive, transitive and so on, as asked."""
+    pairs = set(pairs) | {(w, w) for w in range(size) if "reflexive" in properties}
+    while True:
+        more = {(u, w) for u, v in pairs for x, w in pairs if x == v and "transitive" in properties}
+        more |= {(v, w) for u, v in pairs for x, w in pairs if x == u and "euclidean" in properties}
+        if more <= pairs:
+            return pairs
+        pairs |= more
+
+
+@pytest.mark.parametrize("logic", ["KTB", "K4", "S4", "K5", "KD45", "KB5", "S5", "GL"])
+def test_just_the_edges_that_a_class_implies_are_left_out(logic):
+    frame = read_frame(logic, [])
+    for model in all_models(4, [], frame=logic):
+        all_edges, shown = (
+            {(int(u[1:]), int(v[1:])) for u, v in m.edges}
+            for m in (model, without_implied_edges(model, frame))
+        )
+        assert closed(shown, 4, frame[None]) == all_edges
+        for u, v in shown if logic != "K5" else ():  # there a cluster is drawn even if implied
+            assert closed(shown - {(u, v), (v, u)}, 4, frame[None]) != all_edges
+
+
+def test_a_picture_says_which_edges_it_leaves_out():
+    edges = [(u, v) for u in range(3) for v in range(u, 3)]
+    model = KripkeModel({0: [], 1: [], 2: ["p"]}, edges, 0)
+    picture = draw_model(model, frame="s4", formula=parse("<>{3}true & <*>p"))
+    assert str(picture).split("\n") == [
+        "> 0  true   {}   -> 1",
+        "  1  false  {}   -> 2",
+        "  2  false  {p}",
+        "not shown: the edges that follow from S4",
+    ]
+    assert "follow from S4" in picture.to_svg()
+    assert str(draw_model(model, frame="KD")) == str(draw_model(model))
+    with pytest.raises(LogicError, match=r"not in the class S5: .* is not symmetric"):
+        draw_model(model, frame="S5")

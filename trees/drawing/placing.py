@@ -1,4 +1,4 @@
-"""Where the nodes of a tree go: subtrees are pushed together until their outlines meet, with the
+"""Where the nodes of a tree go: subtrees are pushed together until their contours meet, with the
 parent in the middle (Reingold and Tilford, 1981). So a left child is always left of its parent.
 """
 
@@ -7,53 +7,57 @@ from itertools import zip_longest
 from typing import TypeAlias
 
 from logic.drawing.diagram import Diagram, Edge
-from logic.drawing.geometry import Curve, Frame, beside, connecting, unit
+from logic.drawing.geometry import Curve, Outline, beside, connecting, unit
+from logic.drawing.layout import Layout, outline_of
 from logic.drawing.routing import Canvas, label_size
-from logic.drawing.scene import Scene, frame_of
 from logic.limits import check_limit
 
 MAX_PLACED_NODES = 2_000
 _LEVEL, _GAP, _LEAST_OFFSET = 72, 14, 40
 
 # A subtree's least and greatest x, on each row of nodes and on each row of edges between them.
-Outline: TypeAlias = list[tuple[float, float]]
+Contour: TypeAlias = list[tuple[float, float]]
 
 
-def place_tree(diagram: Diagram) -> Scene:
+def place_tree(diagram: Diagram) -> Layout:
     """Lay out a tree whose nodes are in preorder, in time O(nodes × height)."""
     check_limit(len(diagram.nodes), MAX_PLACED_NODES, "nodes in one picture")
     below: dict[int | None, list[Edge]] = defaultdict(list)
     for edge in diagram.edges:
         if not edge.heads:
             below[edge.source].append(edge)
-    frames = list(map(frame_of, diagram.nodes, _centres(diagram, below)))
+    outlines = list(map(outline_of, diagram.nodes, _centres(diagram, below)))
     back_edges = [edge for edge in diagram.edges if edge.heads]
-    canvas = Canvas(frames, back_edges)
+    canvas = Canvas(outlines, back_edges)
     curves: dict[Edge, Curve] = {}
-    labels: dict[Edge, Frame] = {}
+    labels: dict[Edge, Outline] = {}
     for edge in diagram.edges:
         if not edge.heads and edge.source is not None:
-            curves[edge] = canvas.add_curve(connecting(frames[edge.source], frames[edge.target]))
-            labels[edge] = canvas.add_label(_label(edge, frames[edge.source], frames[edge.target]))
+            curves[edge] = canvas.add_curve(
+                connecting(outlines[edge.source], outlines[edge.target])
+            )
+            labels[edge] = canvas.add_label(
+                _label(edge, outlines[edge.source], outlines[edge.target])
+            )
     # Back-edges nest, so the short ones go first and the long ones around them.
-    back_edges.sort(key=lambda e: abs(frames[e.source or 0].centre - frames[e.target].centre))
+    back_edges.sort(key=lambda e: abs(outlines[e.source or 0].centre - outlines[e.target].centre))
     curves |= {edge: canvas.route(edge, bent=True) for edge in back_edges}
     edges = diagram.edges
-    return Scene(diagram, frames, [curves[e] for e in edges], [labels.get(e) for e in edges])
+    return Layout(diagram, outlines, [curves[e] for e in edges], [labels.get(e) for e in edges])
 
 
 def _centres(diagram: Diagram, below: dict[int | None, list[Edge]]) -> list[complex]:
     offsets: dict[int, float] = {}
-    outlines: dict[int, Outline] = {}
+    contours: dict[int, Contour] = {}
     for node in reversed(range(len(diagram.nodes))):
         half = diagram.nodes[node].size.real / 2
-        outlines[node] = [(-half, half)]
+        contours[node] = [(-half, half)]
         if node in below:
-            left, right = (outlines.pop(edge.target) for edge in below[node])
+            left, right = (contours.pop(edge.target) for edge in below[node])
             overlap = max(a[1] - b[0] for a, b in zip(left, right, strict=False))
             offsets[node] = offset = max((overlap + _GAP) / 2, _LEAST_OFFSET)
             first, second = (max(offset, offset / 2 + _label_width(e) + 5) for e in below[node])
-            outlines[node] += [(-first, second), *_side_by_side(left, right, offset)]
+            contours[node] += [(-first, second), *_side_by_side(left, right, offset)]
     # A level is higher where an edge would lie flat, or a long label run close under a node.
     depth, steps = [0] * len(diagram.nodes), defaultdict[int, float](lambda: _LEVEL)
     for node in sorted(offsets):
@@ -69,7 +73,7 @@ def _centres(diagram: Diagram, below: dict[int | None, list[Edge]]) -> list[comp
     return centres
 
 
-def _side_by_side(left: Outline, right: Outline, offset: float) -> Outline:
+def _side_by_side(left: Contour, right: Contour, offset: float) -> Contour:
     return [
         (a[0] - offset if a else b[0] + offset, b[1] + offset if b else a[1] - offset)
         for a, b in zip_longest(left, right)
@@ -80,7 +84,7 @@ def _label_width(edge: Edge) -> float:
     return label_size(edge.label).real if edge.label else 0
 
 
-def _label(edge: Edge, parent: Frame, child: Frame) -> Frame:
+def _label(edge: Edge, parent: Outline, child: Outline) -> Outline:
     """A decision stands on the outer side of its edge."""
     assert edge.label is not None
     along = unit(child.centre - parent.centre)

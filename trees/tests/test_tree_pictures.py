@@ -66,16 +66,18 @@ def overlap(a, b):
 def test_children_are_on_their_sides_and_nothing_overlaps():
     small = islice(all_trees(4, ["p"]), 0, 12_000, 499)
     for tree in [WITNESS, ModalTree(awkward()), chain(9), *small]:
-        scene = place_tree(draw_tree(tree)._diagram)
-        at = {name: frame.centre for name, frame in zip(tree.nodes, scene.frames, strict=True)}
+        layout = place_tree(draw_tree(tree)._diagram)
+        at = {
+            name: outline.centre for name, outline in zip(tree.nodes, layout.outlines, strict=True)
+        }
         for node in set(tree.nodes) - set(tree.leaves):
             left, right = (at[child] - at[node] for child in tree.children(node))
             assert left.real < 0 < right.real
             assert left.imag == right.imag > 0
-        frames = [*scene.frames, *filter(None, scene.labels)]
-        assert not any(overlap(a, b) for a, b in combinations(frames, 2))
-        for curve in scene.curves:
-            assert all(f.distance(point) > -1 for point in curve.points(6) for f in scene.frames)
+        outlines = [*layout.outlines, *filter(None, layout.labels)]
+        assert not any(overlap(a, b) for a, b in combinations(outlines, 2))
+        for curve in layout.curves:
+            assert all(f.distance(point) > -1 for point in curve.points(6) for f in layout.outlines)
 
 
 def test_each_back_edge_is_one_dashed_arrow():

@@ -12,6 +12,7 @@ from logic.drawing.picture import Picture, as_text, kind_of
 from logic.errors import InputError, located
 from trees import InvalidTreeError, ModalTree, load_tree
 from trees.cli.app import Json, ModelFile, TreeFile, mdt, tree
+from trees.cli.frame_options import FrameOption, given_frame
 from trees.cli.output import Status, finish, say, say_json, warn
 from trees.drawing.pictures import SHOWN_NODES, draw_tree
 
@@ -40,14 +41,17 @@ def draw_model_file(
         str | None, typer.Option("--formula", metavar="FORMULA", help="Colour where this is true.")
     ] = None,
     classes: Annotated[bool, typer.Option("--classes", help="Colour bisimilar worlds.")] = False,
+    frame: FrameOption = None,
     output: Output = None,
     kind: Format = None,
     limit: Limit = SHOWN_WORLDS,
     json: Json = False,
 ) -> None:
-    """Draw a Kripke model."""
+    """Draw a Kripke model. With --frame, leave out the edges that the frame implies."""
     f = None if formula is None else logic.parse(formula)
-    picture = draw_model(logic.load_model(model), formula=f, classes=classes, limit=limit)
+    picture = draw_model(
+        logic.load_model(model), formula=f, classes=classes, frame=given_frame(frame), limit=limit
+    )
     _deliver(picture, output, kind, json)
 
 
