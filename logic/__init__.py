@@ -1,6 +1,12 @@
 """Modal logic K: formulas, Kripke models, a model checker, bisimulation and a prover."""
 
-from logic.bisimulation import bisimilar, bisimulation_classes, distinguishing_formula, minimize
+from logic.bisimulation import (
+    bisimilar,
+    bisimulation_classes,
+    characteristic_formula,
+    distinguishing_formula,
+    minimize,
+)
 from logic.checker import extension, holds, truth_values
 from logic.drawing import draw_model
 from logic.errors import InputError, LogicError, ParseError, TooLargeError, Undecided
@@ -29,6 +35,7 @@ from logic.formula import (
 )
 from logic.frames import all_models, frame_properties
 from logic.model import KripkeModel
+from logic.models.operations import disjoint_union, filtrate, generated_submodel, restrict, unravel
 from logic.prover import countermodel, equivalent, find_model, is_satisfiable, is_valid
 from logic.prover.finder import valid_on_frame
 from logic.relations import ANY, UNIVERSAL, compose, converse, star, union
@@ -66,18 +73,22 @@ __all__ = [
     "atoms",
     "bisimilar",
     "bisimulation_classes",
+    "characteristic_formula",
     "compose",
     "conjunction",
     "converse",
     "countermodel",
+    "disjoint_union",
     "disjunction",
     "distinguishing_formula",
     "draw_model",
     "equivalent",
     "extension",
+    "filtrate",
     "find_model",
     "frame_properties",
     "from_sympy",
+    "generated_submodel",
     "holds",
     "is_satisfiable",
     "is_valid",
@@ -87,6 +98,7 @@ __all__ = [
     "minimize",
     "nnf",
     "parse",
+    "restrict",
     "save_model",
     "simplify",
     "star",
@@ -96,5 +108,6 @@ __all__ = [
     "to_sympy",
     "truth_values",
     "union",
+    "unravel",
     "valid_on_frame",
 ]

@@ -4,17 +4,17 @@ The cost is O(subformulas × (worlds + edges)) (Clarke, Grumberg and Peled, *Mod
 A built relation costs that for each of its nodes, times the count if there is one.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from logic.connectives import connective
+from logic.connectives import TruthClause, connective
 from logic.errors import listed
 from logic.formula import Formula, last_parents, operands, subformulas
 from logic.model import KripkeModel, World, flat_of, initial_number, names_of, world_number
 from logic.models.flat import FlatModel, Indices, Mask
 from logic.models.reaching import predecessors as predecessors
-from logic.models.union import disjoint_union
+from logic.models.union import united
 
 _BYTES_KEPT = 1_000_000  # below this, freeing arrays early costs more time than it is worth
 
@@ -46,31 +46,40 @@ def truth_values(models: Iterable[KripkeModel], f: Formula) -> Mask:
 def side_by_side(models: Iterable[KripkeModel]) -> tuple[FlatModel, Indices]:
     """The disjoint union of the models, and their initial worlds in it."""
     models = listed(models, "models")
-    union, offsets = disjoint_union([flat_of(model) for model in models])
+    union, offsets = united([flat_of(model) for model in models])
     return union, offsets + np.array([initial_number(model) for model in models], np.intp)
 
 
 def label(model: FlatModel, f: Formula) -> Mask:
     """For each world, whether the formula is true there."""
     order = subformulas(f)
+    if len(order) * model.size >= _BYTES_KEPT:
+        return next(mask for g, mask in labels(model, _larger_operands_first(order)) if g is f)
     truth: dict[Formula, Mask] = {}
-    if len(order) * model.size < _BYTES_KEPT:
-        for g in order:
-            truth[g] = truth_of(model, g, truth)
-        return truth[f]
-    order = _larger_operands_first(order)
-    last_parent = last_parents(order)
     for g in order:
         truth[g] = truth_of(model, g, truth)
-        for operand in operands(g):
-            if last_parent[operand] is g:
-                truth.pop(operand, None)
     return truth[f]
 
 
 def truth_of(model: FlatModel, f: Formula, truth: Mapping[Formula, Mask]) -> Mask:
     """One clause of the semantics: where ``f`` is true, given where its operands are."""
     return connective(f).truth(model, f, truth)
+
+
+def labels(
+    model: FlatModel, order: list[Formula], clause: TruthClause = truth_of
+) -> Iterator[tuple[Formula, Mask]]:
+    """Where each formula is true, if its operands come before it. Few arrays are kept."""
+    truth: dict[Formula, Mask] = {}
+    last_parent = last_parents(order)
+    for f in order:
+        mask = clause(model, f, truth)
+        yield f, mask
+        if f in last_parent:
+            truth[f] = mask
+        for operand in operands(f):
+            if last_parent[operand] is f:
+                truth.pop(operand, None)
 
 
 def _larger_operands_first(order: list[Formula]) -> list[Formula]:

@@ -75,6 +75,8 @@ class Connective:
 
 
 def _letter(model: FlatModel, f: Atom, _: object) -> Mask:
+    if model.vocabulary:
+        model.vocabulary.warn_unless_letter(f.name)
     mask = np.zeros(model.size, bool)
     if f.name in model.letters:
         mask[model.letters[f.name]] = True

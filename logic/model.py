@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logic.errors import WrongTypeError, brief, counted, located
-from logic.formula import Atom, Relation
-from logic.models.flat import FlatModel, Indices, flat_model
+from logic.formula import Atom
+from logic.models.flat import FlatModel, Indices, Vocabulary, flat_model
 from logic.models.input import flat_from_arrays, flat_from_names, no_such_world, number_worlds
+from logic.models.reaching import successors
+from logic.relations import Relation, RelationTerm, check_relation
 
 World: TypeAlias = Hashable
 Edge: TypeAlias = tuple[World, World] | tuple[World, World, Relation]
@@ -78,6 +80,27 @@ class KripkeModel:
     def initial(self) -> World:
         """The world at which formulas are read."""
         return self._names[self._initial]
+
+    @property
+    def letters(self) -> frozenset[str]:
+        """The letters that are true at some world."""
+        return frozenset(self._flat.letters)
+
+    @property
+    def relations(self) -> frozenset[Relation]:
+        """The relations that have an edge. ``None`` is the unnamed one."""
+        return frozenset(self._flat.relations)
+
+    def successors(self, world: World, relation: RelationTerm = None) -> set[World]:
+        """The worlds to which a relation, plain or built, leads from a world.
+
+        >>> from logic import star
+        >>> m = KripkeModel({"a": [], "b": []}, [("a", "b", "R")], "a")
+        >>> m.successors("a"), m.successors("a", "R"), sorted(m.successors("a", star("R")))
+        (set(), {'b'}, ['a', 'b'])
+        """
+        numbers = successors(self._flat, check_relation(relation), world_number(self, world))
+        return set(names_of(self, numbers))
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> KripkeModel:
@@ -165,10 +188,11 @@ class KripkeModel:
         # Stored pickles hold plain arrays, so that they outlive changes to the classes.
         flat = self._flat
         edges = list(flat.relations), flat.relation_numbers(), flat.sources, flat.targets
-        return _unpickle, (self._names, self._initial, dict(flat.letters), *edges)
+        known = flat.vocabulary or ()
+        return _unpickle, (self._names, self._initial, dict(flat.letters), *edges, *known)
 
     def __repr__(self) -> str:
-        if len(self.worlds) + len(self.edges) + len(self._flat.letters) > 60:
+        if len(self.worlds) + len(self.edges) + len(self._flat.letters) > 250:
             sizes = counted(len(self.worlds), "world"), counted(len(self.edges), "edge")
             return f"<KripkeModel: {', '.join(sizes)}>"
         worlds = {world: sorted(letters) for world, letters in self.worlds.items()}
@@ -246,7 +270,10 @@ def _find(model: KripkeModel, world: object) -> int | None:
 
 
 def _unpickle(names: Sequence[World], initial: int, *parts: Any) -> KripkeModel:
-    return from_flat(flat_model(len(names), *parts), initial, names)
+    known = Vocabulary(*parts[5:]) if parts[5:] else None
+    letters, relations, numbers, sources, targets = parts[:5]
+    flat = flat_model(len(names), letters, relations, numbers, sources, targets, known)
+    return from_flat(flat, initial, names)
 
 
 class _Worlds(Mapping[World, frozenset[str]]):

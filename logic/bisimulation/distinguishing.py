@@ -4,101 +4,91 @@ The method is that of Martens and Groote (*Computing minimal distinguishing Henn
 formulas is NP-hard, but variants are tractable*, 2023). If two worlds first differ at depth d, one
 of them has a successor that differs below d from each successor of the other: its *rivals*. The
 formula tells it from one rival after another, and skips the rivals that are already excluded.
+With counting, it is enough that one world has more successors of some kind than the other.
 The least size is NP-hard to find, so the formula is small but not always the smallest.
 After refinement, each of its subformulas costs at most a pass over the model.
 """
 
 from collections import Counter
-from collections.abc import Generator
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
-import numpy as np
-
-from logic.bisimulation.refinement import History, refine
+from logic.bisimulation.evaluation import Calls, Evaluation, run
+from logic.bisimulation.refinement import History, refine, with_converses
 from logic.checker import side_by_side
-from logic.formula import (
-    And,
-    Atom,
-    Box,
-    Constant,
-    Diamond,
-    Formula,
-    Modality,
-    Not,
-    Or,
-    Relation,
-    conjunction,
-    disjunction,
-)
+from logic.formula import Atom, Formula, Not, box, conjunction, diamond, disjunction
 from logic.model import KripkeModel
-from logic.models.flat import FlatModel, grouped
+from logic.models.flat import FlatModel
+from logic.relations import RelationTerm
 
 # Without these bounds, a world with many successors would take quadratic time.
 _MOVES_TRIED = 8  # of each relation and side
 _PARTS_TRIED = 16  # on the rivals that they were not made for
 
-T = TypeVar("T")
-Steps: TypeAlias = Generator[Any, Any, T]
-"""A function that would recurse: it yields each call that it needs, and is sent the result."""
 
-
-def distinguishing_formula(a: KripkeModel, b: KripkeModel) -> Formula | None:
+def distinguishing_formula(
+    a: KripkeModel, b: KripkeModel, *, counting: bool = False, converse: bool = False
+) -> Formula | None:
     """A formula of least modal depth that holds in ``a`` and not in ``b``, if there is one.
+
+    It is in K, but may have counts if ``counting``, and ``R^-1`` if ``converse``.
 
     >>> early = KripkeModel({0: [], 1: ["p"], 2: []}, [(0, 1), (0, 2)], 0)
     >>> late = KripkeModel({0: [], 1: ["p"]}, [(0, 1)], 0)
     >>> distinguishing_formula(early, late), distinguishing_formula(late, early)
     (parse('<>~p'), parse('[]p'))
     """
-    return distinguishing_within(a, b, None)
+    return distinguishing_within(a, b, None, counting=counting, converse=converse)
 
 
-def distinguishing_within(a: KripkeModel, b: KripkeModel, depth: int | None) -> Formula | None:
+def distinguishing_within(
+    a: KripkeModel,
+    b: KripkeModel,
+    depth: int | None,
+    *,
+    counting: bool = False,
+    converse: bool = False,
+) -> Formula | None:
     """The same, but ``None`` also where the formula would be deeper than ``depth``."""
     union, initials = side_by_side((a, b))
     x, y = initials.tolist()
-    history = refine(union, depth=depth, apart=(x, y))
+    union = with_converses(union) if converse else union
+    history = refine(union, depth=depth, apart=(x, y), counting=counting)
     if history.separation(x, y) is None:
         return None
-    return _run(_Builder(union, history).formula(x, y))
+    return run(_Builder(union, history, counting).formula(x, y, prefers_box=False))
 
 
 class _Move(NamedTuple):
-    """A successor of one world that no successor of the other can match."""
+    """A successor of one world of whose kind the other has fewer than ``least``."""
 
     is_box: bool  # whether it is a successor of the world where the formula must fail
-    relation: Relation
+    relation: RelationTerm
+    least: int
     successor: int
     rivals: list[int]
 
 
 class _Builder:
-    """Worlds that are bisimilar to a formula's depth agree on it, so blocks key both memos."""
+    """Worlds that are bisimilar to a formula's depth agree on it, so blocks key the memo."""
 
-    def __init__(self, model: FlatModel, history: History) -> None:
-        self._history = history
-        self._letters = list(model.letters)
-        self._relations = list(model.relations)
-        order, first = grouped(model.sources, model.size)
-        self._first_edge = first.data
-        self._relation = model.relation_numbers()[order].data
-        self._target = model.targets[order].data
-        sets = [np.empty(0, np.intp), *model.letters.values()]
-        order, first = grouped(np.concatenate(sets), model.size)
-        self._first_letter = first.data
-        self._letter = np.repeat(np.arange(-1, len(sets) - 1), list(map(len, sets)))[order].data
-        self._formulas: dict[tuple[int, int], Formula] = {}
-        self._truth: dict[tuple[Formula, int], bool] = {}
+    def __init__(self, model: FlatModel, history: History, counting: bool) -> None:
+        self._history, self._counting = history, counting
+        self._evaluation = Evaluation(model, history)
+        self._letters_at = self._evaluation.letters_at
+        self._formulas: dict[tuple[int, int, bool], Formula] = {}
 
-    def formula(self, yes: int, no: int) -> Steps[Formula]:
+    def formula(self, yes: int, no: int, prefers_box: bool) -> Calls[Formula]:
         """A formula of least depth that is true at ``yes`` and false at ``no``."""
         depth = self._separation(yes, no)
-        key = self._history.block_at(yes, depth), self._history.block_at(no, depth)
+        key = self._history.block_at(yes, depth), self._history.block_at(no, depth), prefers_box
         if key not in self._formulas:
             if depth == 0:
                 self._formulas[key] = self._literal(yes, no, [], is_true=True)
             else:
-                self._formulas[key] = yield from self._modality(self._best_move(yes, no, depth))
+                move = self._best_move(yes, no, depth, prefers_box)
+                self._formulas[key] = yield from self._modality(move, prefers_box)
         return self._formulas[key]
 
     def _literal(self, world: int, rival: int, others: list[int], *, is_true: bool) -> Formula:
@@ -110,28 +100,42 @@ class _Builder:
         )
         return Atom(letter) if (letter in mine) == is_true else Not(Atom(letter))
 
-    def _best_move(self, yes: int, no: int, depth: int) -> _Move:
+    def _best_move(self, yes: int, no: int, depth: int, prefers_box: bool) -> _Move:
         """The move with the fewest rivals, and then the one whose rivals differ soonest."""
-        mine, theirs = self._successors(yes, depth - 1), self._successors(no, depth - 1)
-        moves = []
-        for is_box, movers, others in ((False, mine, theirs), (True, theirs, mine)):
-            for relation, successors in movers.items():
-                rivals = others.get(relation, {})
-                unmatched = [world for block, world in successors.items() if block not in rivals]
-                listed = list(rivals.values())
-                moves += [
-                    _Move(is_box, relation, world, listed) for world in unmatched[:_MOVES_TRIED]
-                ]
+        mine, theirs = (self._evaluation.successors(world, depth - 1) for world in (yes, no))
+        sides = [(False, mine, theirs), (True, theirs, mine)]
+        moves = [
+            _Move(is_box, relation, *move)
+            for is_box, movers, others in (sides[::-1] if prefers_box else sides)
+            for relation, successors in movers.items()
+            for move in islice(self._moves(successors, others.get(relation, {})), _MOVES_TRIED)
+        ]
         if len(moves) == 1:
             return moves[0]
         return min(moves, key=self._cost)
 
-    def _cost(self, move: _Move) -> int:
-        return sum(1 + self._separation(move.successor, rival) for rival in move.rivals)
+    def _moves(
+        self, mine: dict[int, list[int]], theirs: dict[int, list[int]]
+    ) -> Iterator[tuple[int, int, list[int]]]:
+        """The count, the successor and the rivals of each move, from the successors by block."""
+        rivals = [alike[0] for alike in theirs.values()]
+        if self._counting and sum(map(len, mine.values())) > (
+            all_ := sum(map(len, theirs.values()))
+        ):
+            yield all_ + 1, next(iter(mine.values()))[0], []
+        yield from ((1, alike[0], rivals) for block, alike in mine.items() if block not in theirs)
+        for block, alike in mine.items() if self._counting else ():
+            if len(alike) > len(matched := theirs.get(block, alike)):
+                yield len(matched) + 1, alike[0], [w for w in rivals if w != matched[0]]
 
-    def _modality(self, move: _Move) -> Steps[Formula]:
+    def _cost(self, move: _Move) -> tuple[int, int]:
+        return sum(1 + self._separation(move.successor, rival) for rival in move.rivals), move.least
+
+    def _modality(self, move: _Move, prefers_box: bool) -> Calls[Formula]:
         """``<R>`` of what excludes each rival, or ``[R]`` of what includes each."""
-        is_box, relation, successor, rivals = move
+        is_box, relation, least, successor, rivals = move
+        if len(rivals) > 1:  # a part that speaks of the successor's own paths settles more rivals
+            prefers_box = is_box
         parts: list[Formula] = []
         # The deepest part is needed anyway, and tends to settle other rivals too.
         waiting = sorted(rivals, key=lambda rival: self._separation(successor, rival))
@@ -142,70 +146,16 @@ class _Builder:
                 parts.append(self._literal(successor, rival, others, is_true=not is_box))
             else:
                 yes, no = (rival, successor) if is_box else (successor, rival)
-                parts.append((yield self.formula(yes, no)))
+                parts.append((yield self.formula(yes, no, prefers_box)))
             if others:
-                waiting = []
-                for other in others:
-                    if (yield self._holds(parts[-1], other)) != is_box:
-                        waiting.append(other)
+                truths = self._evaluation.truths(parts[-1], others, len(self._formulas))
+                waiting = [w for w, truth in zip(others, truths, strict=True) if truth != is_box]
         distinct = dict.fromkeys(reversed(parts))
         if is_box:
-            return Box(disjunction(distinct), relation)
-        return Diamond(conjunction(distinct), relation)
-
-    def _holds(self, f: Formula, world: int) -> Steps[bool]:
-        """The truth of one of our formulas, from only as much of the model as decides it."""
-        key = f, self._history.block_at(world, f.modal_depth)
-        if key in self._truth:
-            return self._truth[key]
-        match f:
-            case Atom(name):
-                truth = name in self._letters_at(world)
-            case Constant(value):
-                truth = value
-            case Not(operand):
-                truth = not (yield self._holds(operand, world))
-            case And(left, right):
-                truth = (yield self._holds(left, world)) and (yield self._holds(right, world))
-            case Or(left, right):
-                truth = (yield self._holds(left, world)) or (yield self._holds(right, world))
-            case Modality(operand, relation):
-                truth = isinstance(f, Box)
-                successors = self._successors(world, operand.modal_depth).get(relation, {})
-                for successor in successors.values():
-                    if (yield self._holds(operand, successor)) != truth:
-                        truth = not truth
-                        break
-        self._truth[key] = truth
-        return truth
+            return box(disjunction(distinct), relation, least)
+        return diamond(conjunction(distinct), relation, least)
 
     def _separation(self, a: int, b: int) -> int:
         depth = self._history.separation(a, b)
         assert depth is not None
         return depth
-
-    def _letters_at(self, world: int) -> set[str]:
-        numbers = self._letter[self._first_letter[world] : self._first_letter[world + 1]]
-        return {self._letters[number] for number in numbers}
-
-    def _successors(self, world: int, depth: int) -> dict[Relation, dict[int, int]]:
-        """For each relation, one successor from each block of that depth, by its block."""
-        found: dict[Relation, dict[int, int]] = {}
-        for edge in range(self._first_edge[world], self._first_edge[world + 1]):
-            target = self._target[edge]
-            by_block = found.setdefault(self._relations[self._relation[edge]], {})
-            by_block.setdefault(self._history.block_at(target, depth), target)
-        return found
-
-
-def _run(steps: Steps[T]) -> T:
-    stack, result = [steps], None
-    while True:
-        try:
-            stack.append(stack[-1].send(result))
-            result = None
-        except StopIteration as finished:
-            stack.pop()
-            result = finished.value
-            if not stack:
-                return finished.value  # type: ignore[no-any-return]

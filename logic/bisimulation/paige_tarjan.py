@@ -8,6 +8,9 @@ When a block splits, the smaller part gets the new number. Only new blocks becom
 world is in O(log n) of them. What is true of the larger part follows from the *counters*. Each
 holds the number of edges of one relation that lead from one world into one region, and a splitter
 is taken out of its region when its turn comes.
+
+With counting, worlds are split by their number of edges into a splitter, which is colour
+refinement. The number for the larger part then follows by subtraction, and needs no counters.
 """
 
 from typing import NamedTuple
@@ -97,7 +100,12 @@ def split_by_each(partition: Partition, worlds: Cells, bounds: Cells) -> None:
 
 
 def advance(
-    partition: Partition, edges: Edges, splitters: Splitters, last_round: int, budget: int
+    partition: Partition,
+    edges: Edges,
+    splitters: Splitters,
+    counting: bool,
+    last_round: int,
+    budget: int,
 ) -> bool:
     """Take splitters until about ``budget`` steps are spent. Return whether any work is left."""
     order, block, start, stop = partition.order, partition.block, partition.start, partition.stop
@@ -142,6 +150,18 @@ def advance(
                 tally[world] += 1
                 edge = link[edge]
             split(partition, sources, 0, found)
+
+            # Split off those with two edges, three, and so on. Each turn uses up an edge of each.
+            while counting and found:
+                more = 0
+                for j in range(found):
+                    world = sources[j]
+                    tally[world] -= 1
+                    if tally[world]:
+                        sources[more] = world
+                        more += 1
+                found = more
+                split(partition, sources, 0, found)
 
             # Some of these worlds also have an edge into the rest of the splitter's region.
             mixed = 0

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -23,13 +24,23 @@ from logic.checker import side_by_side
 from logic.compiled import Cells, cells, counted_as, filled, for_size
 from logic.errors import whole_number
 from logic.model import KripkeModel
-from logic.models.flat import FlatModel, Indices, grouped
+from logic.models.flat import FlatModel, Indices, flat_model, grouped
+from logic.relations import Converse
 
 _STEPS_PER_CALL = 200_000  # Ctrl-C is heard between calls
 
 
-def bisimilar(a: KripkeModel, b: KripkeModel, *, depth: int | None = None) -> bool:
+def bisimilar(
+    a: KripkeModel,
+    b: KripkeModel,
+    *,
+    depth: int | None = None,
+    counting: bool = False,
+    converse: bool = False,
+) -> bool:
     """Whether the initial worlds satisfy the same formulas, or the same up to a modal ``depth``.
+
+    The formulas are those of K, with counts if ``counting``, and with ``R^-1`` if ``converse``.
 
     >>> loop = KripkeModel({0: []}, [(0, 0)], 0)
     >>> line = KripkeModel({0: [], 1: [], 2: []}, [(0, 1), (1, 2)], 0)
@@ -38,12 +49,25 @@ def bisimilar(a: KripkeModel, b: KripkeModel, *, depth: int | None = None) -> bo
     """
     union, initials = side_by_side((a, b))
     x, y = initials.tolist()
-    return refine(union, depth=depth, apart=(x, y)).separation(x, y) is None
+    union = with_converses(union) if converse else union
+    return refine(union, depth=depth, apart=(x, y), counting=counting).separation(x, y) is None
 
 
-def blocks(model: FlatModel) -> Indices:
+def blocks(model: FlatModel, *, counting: bool = False, converse: bool = False) -> Indices:
     """For each world, the number of its bisimulation class. The numbers have no gaps."""
-    return np.asarray(refine(model).block, np.intp)
+    model = with_converses(model) if converse else model
+    return np.asarray(refine(model, counting=counting).block, np.intp)
+
+
+def with_converses(model: FlatModel) -> FlatModel:
+    """The model with each relation's converse listed after the relations, as if it were plain."""
+    m, names = len(model.sources), list(model.relations)
+    back = flat_model(model.size, {}, names, model.relation_numbers(), model.targets, model.sources)
+    parts: dict[Any, slice] = dict(model.relations)
+    parts |= {Converse(r): slice(m + part.start, m + part.stop) for r, part in parts.items()}
+    sources = np.concatenate([model.sources, back.sources])
+    targets = np.concatenate([model.targets, back.targets])
+    return FlatModel(model.size, model.letters, parts, sources, targets)
 
 
 @dataclass(frozen=True)
@@ -75,7 +99,11 @@ class History:
 
 
 def refine(
-    model: FlatModel, *, depth: int | None = None, apart: tuple[int, int] | None = None
+    model: FlatModel,
+    *,
+    depth: int | None = None,
+    apart: tuple[int, int] | None = None,
+    counting: bool = False,
 ) -> History:
     """Split until nothing splits, or the round ``depth`` is over, or two worlds are ``apart``."""
     last_round = model.size
@@ -97,12 +125,15 @@ def refine(
         edges, owners, bounds = _edges(model, size)
         splitters = _splitters(partition, model, size)
         # Round 1 starts with the region of all worlds: who has an edge of each relation?
-        progress[ROUND], progress[NEXT_SPLITTER], progress[END_OF_ROUND] = 1, 1, progress[BLOCKS]
+        # That does not say how many, so with counting block 0 is a splitter too.
+        progress[ROUND], progress[END_OF_ROUND] = 1, progress[BLOCKS]
+        progress[NEXT_SPLITTER] = 0 if counting else 1
         progress[COUNTERS] = len(owners)
         split_by_sets(partition, owners, bounds)
         take_splitters = for_size(size, advance, split)
+        job = partition, edges, splitters, bool(counting), last_round, _STEPS_PER_CALL
         while not is_settled():
-            if not take_splitters(partition, edges, splitters, last_round, _STEPS_PER_CALL):
+            if not take_splitters(*job):
                 break
     return History(*(_readable(a) for a in (block, partition.parent, partition.born)))
 

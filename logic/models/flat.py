@@ -1,14 +1,16 @@
 """A Kripke model as flat arrays: what the algorithms work on. Worlds are 0 … size - 1."""
 
+import warnings
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from logic.errors import brief, suggestion
 from logic.relations import Relation
 
 Indices: TypeAlias = NDArray[np.intp]
@@ -28,6 +30,31 @@ class Names:
 _shared_names = lru_cache(maxsize=4096)(Names)
 
 
+class Vocabulary(NamedTuple):
+    """What a model that was made from data was built with. Of other names it knows nothing."""
+
+    letters: frozenset[str]
+    relations: frozenset[Relation] | None
+    """``None`` if no relation was left out."""
+
+    def warn_unless_letter(self, name: str) -> None:
+        """Warn if the model was built without this letter."""
+        if name not in self.letters:
+            hint = suggestion(name, sorted(self.letters))
+            _warn(f"the letter {brief(name)}, so that is false everywhere", hint)
+
+    def warn_unless_relation(self, name: Relation) -> None:
+        """Warn if the model was built without this relation."""
+        if self.relations is not None and name not in self.relations:
+            relation = "the unnamed relation" if name is None else f"the relation {brief(name)}"
+            _warn(f"{relation}, so that has no edges", "")
+
+
+def _warn(missing: str, hint: str) -> None:
+    advice = "build the model from the formula that you ask"
+    warnings.warn(f"the model was built without {missing}: {advice}{hint}", stacklevel=2)
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class FlatModel:
     """Nothing here costs worlds × letters or worlds × relations, and no array is ever changed.
@@ -43,6 +70,7 @@ class FlatModel:
     """For each relation, its part of ``sources`` and ``targets``."""
     sources: Indices
     targets: Indices
+    vocabulary: Vocabulary | None = field(default=None, kw_only=True)
     names: Names | None = field(init=False, default=None)
     facts: bytes = field(init=False, default=b"")
     """A tiny model once more, in one piece, because visiting its arrays is most of a batch's cost.
@@ -95,6 +123,7 @@ def flat_model(
     numbers: ArrayLike,
     sources: ArrayLike,
     targets: ArrayLike,
+    vocabulary: Vocabulary | None = None,
 ) -> FlatModel:
     """Put valid parts in order. Edge ``i`` belongs to ``relations[numbers[i]]``."""
     names = sorted(relations, key=_relation_order)
@@ -110,7 +139,8 @@ def flat_model(
         if start < stop
     }
     true_at = {name: np.asarray(letters[name], np.intp) for name in sorted(letters)}
-    return FlatModel(size, {k: v for k, v in true_at.items() if len(v)}, parts, sources, targets)
+    true_at = {name: worlds for name, worlds in true_at.items() if len(worlds)}
+    return FlatModel(size, true_at, parts, sources, targets, vocabulary=vocabulary)
 
 
 def flat_model_of_keys(
@@ -127,17 +157,19 @@ def flat_model_of_keys(
 
 
 def restricted(model: FlatModel, keep: Mask) -> tuple[FlatModel, Indices]:
-    """The part on some worlds that no edge leaves, and each kept world's number there."""
+    """The part on some worlds, and each kept world's number there."""
     number = np.cumsum(keep) - 1
-    return image(model, keep, number), number
+    edges = keep[model.sources] & keep[model.targets]
+    return image(model, keep, number, edges, number[model.targets[edges]]), number
 
 
-def image(model: FlatModel, keep: Mask, number: Indices) -> FlatModel:
-    """The kept worlds with their letters and the edges out of them, with each world renumbered.
+def image(
+    model: FlatModel, keep: Mask, number: Indices, edges: Mask | Indices, targets: Indices
+) -> FlatModel:
+    """The kept worlds with their letters, and some edges out of them, which get new targets.
 
-    ``number`` takes the kept worlds one-to-one onto 0, 1, …, and their successors into those.
+    ``number`` takes the kept worlds one-to-one onto 0, 1, …
     """
-    edges = keep[model.sources]
     letters = {p: np.sort(number[worlds[keep[worlds]]]) for p, worlds in model.letters.items()}
     return flat_model(
         int(np.count_nonzero(keep)),
@@ -145,8 +177,31 @@ def image(model: FlatModel, keep: Mask, number: Indices) -> FlatModel:
         list(model.relations),
         model.relation_numbers()[edges],
         number[model.sources[edges]],
-        number[model.targets[edges]],
+        targets,
+        model.vocabulary,
     )
+
+
+def in_order(block: Indices, initial: int | None = None) -> tuple[Indices, Indices]:
+    """Each world's class, with the classes in the order of their first worlds, and those worlds.
+
+    The ``initial`` world stands for its class, even if it is not the first.
+    """
+    worlds = np.arange(len(block))
+    first = np.full(len(block), len(block))
+    np.minimum.at(first, block, worlds)
+    leader = first[block]
+    is_leader = leader == worlds
+    number, leaders = (is_leader.cumsum() - 1)[leader], is_leader.nonzero()[0]
+    if initial is not None:
+        leaders[number[initial]] = initial
+    return number, leaders
+
+
+def ranges(starts: Indices, lengths: Indices) -> Indices:
+    """The ranges that have these starts and lengths, one after another."""
+    joined: Indices = (starts - lengths.cumsum() + lengths).repeat(lengths)
+    return joined + np.arange(len(joined))
 
 
 def grouped(keys: Indices, size: int) -> tuple[Indices, Indices]:

@@ -27,6 +27,8 @@ from logic.relations import (
 
 _EDGES_COMPILED = 250_000  # numba is about three times as fast as numpy here, but slow to import
 _STEPS_PER_CALL = 20_000_000
+_LIGHTER = 20  # how much less a search costs than the kernels that set the size for compiling
+_NO_EDGES = slice(0)
 
 
 class Move(NamedTuple):
@@ -68,9 +70,7 @@ def predecessors(model: FlatModel, relation: RelationTerm, worlds: Mask, count: 
         match waiting.pop():
             case Composition(first, second):
                 waiting += first, second
-            case Converse(str() | None as plain):
-                worlds = _with_an_edge(*edges_of(model, plain)[::-1], worlds)
-            case part if part is ANY or not isinstance(part, BuiltRelation):
+            case part if part is ANY or _is_one_step(part):
                 worlds = _with_an_edge(*edges_of(model, part), worlds)
             case part:
                 worlds = _with_several(model, part, worlds, 1)
@@ -88,17 +88,32 @@ def successors(model: FlatModel, relation: RelationTerm, world: int) -> Indices:
     return targets[first:last]
 
 
+def reached(model: FlatModel, world: int, *, converse: bool = False) -> Mask:
+    """The worlds to which a path leads from ``world``, by any relations, or also backwards."""
+    sources, targets = model.sources, model.targets
+    if converse:
+        sources, targets = np.concatenate([sources, targets]), np.concatenate([targets, sources])
+    return _goals_reached(model.size, targets, sources, np.array([world]), 1) > 0
+
+
 def edges_of(model: FlatModel, relation: RelationTerm) -> tuple[Indices, Indices]:
-    """The sources and targets of a plain relation's edges, or of all edges for ``ANY``."""
+    """The sources and targets of a plain relation's edges, its converse's, or all for ``ANY``."""
     if not isinstance(relation, BuiltRelation):
+        if model.vocabulary:
+            model.vocabulary.warn_unless_relation(relation)
         part = model.relations.get(relation, _NO_EDGES)
         return model.sources[part], model.targets[part]
+    if isinstance(relation, Converse) and _is_one_step(relation):
+        return edges_of(model, relation.operand)[::-1]
     if relation is not ANY:
         raise InputError(f"the relation {relation} has no list of edges")
     return model.sources, model.targets
 
 
-_NO_EDGES = slice(0)
+def _is_one_step(relation: RelationTerm) -> bool:
+    """Whether it is a plain relation or the converse of one."""
+    plain = relation.operand if isinstance(relation, Converse) else relation
+    return not isinstance(plain, BuiltRelation)
 
 
 def product(model: FlatModel, relation: RelationTerm, *, backwards: bool = False) -> Product:
@@ -177,25 +192,28 @@ def _with_several(
         numbers = model_numbers(model)
         enough: Mask = np.bincount(numbers, worlds) >= count
         return enough[numbers]
-    plain = relation.operand if isinstance(relation, Converse) else relation
-    if not isinstance(plain, BuiltRelation):
-        sources, targets = edges_of(model, plain)
-        if backwards == (plain is relation):
-            sources, targets = targets, sources
+    if _is_one_step(relation):
+        sources, targets = edges_of(model, relation)[:: -1 if backwards else 1]
         return np.bincount(sources[worlds[targets]], minlength=model.size) >= count
     graph = product(model, relation, backwards=backwards)
-    size = counted_as((graph.size + len(graph.sources)) * count // 20, _count_goals)
-    goals = cells(size, graph.final + worlds.nonzero()[0])
-    sources, targets = cells(size, graph.sources), cells(size, graph.targets)
-    first_into, next_into = filled(size, graph.size), filled(size, len(sources))
-    reached, last_goal, stack = (filled(size, graph.size) for _ in range(3))
-    for_size(size, link_edges)(targets, first_into, next_into)
+    goals = graph.final + worlds.nonzero()[0]
+    counts = _goals_reached(graph.size, graph.sources, graph.targets, goals, count)
+    return counts[: model.size] >= count
+
+
+def _goals_reached(
+    nodes: int, sources: Indices, targets: Indices, goals: Indices, enough: int
+) -> Indices:
+    """For each node of a graph, how many goals it reaches, or ``enough`` if it reaches more."""
+    size = counted_as((nodes + len(sources)) * enough // _LIGHTER, _count_goals)
+    first_into, next_into = filled(size, nodes), filled(size, len(sources))
+    for_size(size, link_edges)(cells(size, targets), first_into, next_into)
+    graph = cells(size, sources), first_into, next_into, cells(size, goals)
+    counts, last_goal, stack = (filled(size, nodes) for _ in range(3))
     done = 0
     while done < len(goals):
-        done = for_size(size, _count_goals)(
-            sources, first_into, next_into, goals, done, count, reached, last_goal, stack
-        )
-    return np.asarray(reached[: model.size]) >= count
+        done = for_size(size, _count_goals)(*graph, done, enough, counts, last_goal, stack)
+    return np.asarray(counts)
 
 
 def link_edges(ends: Cells, first: Cells, following: Cells) -> None:

@@ -3,16 +3,17 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
+from operator import attrgetter
 
 import numpy as np
 
-from logic.models.flat import FlatModel, Indices, Names, SideBySide, flat_model, grouped
+from logic.models.flat import FlatModel, Indices, Names, SideBySide, Vocabulary, flat_model, grouped
 from logic.relations import Relation
 
 _MANY = 50  # from this many models on, unpacking them is quicker than joining their arrays
 
 
-def disjoint_union(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
+def united(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
     """The models side by side, and the number that each one's world 0 has there."""
     offsets = [0, *accumulate([model.size for model in models])]
     size = offsets.pop()
@@ -26,7 +27,18 @@ def disjoint_union(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
             if isinstance(model, SideBySide):
                 starts = np.union1d(starts, offset + model.starts)
     parts = union.letters, union.relations, union.sources, union.targets
-    return SideBySide(size, *parts, starts), first_worlds
+    return SideBySide(size, *parts, starts, vocabulary=_shared_vocabulary(models)), first_worlds
+
+
+def _shared_vocabulary(models: Sequence[FlatModel]) -> Vocabulary | None:
+    known = set(filter(None, map(attrgetter("vocabulary"), models)))
+    if not known:
+        return None
+    relations = [vocabulary.relations for vocabulary in known if vocabulary.relations is not None]
+    return Vocabulary(
+        frozenset.intersection(*(vocabulary.letters for vocabulary in known)),
+        frozenset.intersection(*relations) if relations else None,
+    )
 
 
 def _joined(models: Sequence[FlatModel], offsets: list[int], size: int) -> FlatModel:

@@ -156,9 +156,9 @@ def test_many_relations_cost_no_more_than_their_edges():
 def test_a_world_is_in_at_most_log_n_splitters(monkeypatch, steps):
     times = Counter()
 
-    def one_splitter(partition, edges, splitters, last_round, _):
+    def one_splitter(partition, edges, splitters, counting, last_round, _):
         block = partition.progress[paige_tarjan.NEXT_SPLITTER]
-        is_taken = paige_tarjan.advance(partition, edges, splitters, last_round, 1)
+        is_taken = paige_tarjan.advance(partition, edges, splitters, counting, last_round, 1)
         if is_taken:
             times.update(partition.order[splitters.start[block] : splitters.stop[block]])
         return is_taken

@@ -11,7 +11,7 @@ from logic.errors import TooLargeError
 from logic.limits import MAX_WORLDS
 from logic.model import flat_of, from_flat
 from logic.models.flat import flat_model, grouped
-from logic.models.union import disjoint_union
+from logic.models.union import united
 from logic.tests.strategies import models
 
 MIXED = KripkeModel({"b": [], 7: ["p"], (1, 2): ["p", "q"]}, [("b", 7), (7, (1, 2), "R")], 7)
@@ -71,9 +71,9 @@ def test_one_difference_makes_models_unequal(other):
 
 
 @given(st.lists(models(), min_size=1, max_size=4))
-def test_a_disjoint_union_has_each_models_worlds_and_edges(parts):
+def test_a_united_has_each_models_worlds_and_edges(parts):
     names = [(i, world) for i, part in enumerate(parts) for world in part.worlds]
-    union, offsets = disjoint_union([flat_of(part) for part in parts])
+    union, offsets = united([flat_of(part) for part in parts])
     assert [names[offset] for offset in offsets] == [(i, "w0") for i in range(len(parts))]
     assert from_flat(union, 0, tuple(names)) == KripkeModel(
         {(i, world): parts[i].worlds[world] for i, world in names},

@@ -22,9 +22,9 @@ def ring(n):
 @example([KripkeModel({0: []}, [], 0)])
 def test_both_ways_give_one_union(batch):
     flats = [flat_of(model) for model in batch]
-    joined, offsets = union.disjoint_union(flats)
+    joined, offsets = union.united(flats)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(union, "_MANY", 1)
-        unpacked, same_offsets = union.disjoint_union(flats)
+        unpacked, same_offsets = union.united(flats)
     assert from_flat(unpacked, 0) == from_flat(joined, 0)
     assert offsets.tolist() == same_offsets.tolist()

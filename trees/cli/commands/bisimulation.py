@@ -19,6 +19,13 @@ from trees.cli.output import Status, finish, say, say_json, warn
 
 _READABLE_NODES = 2_000
 
+CountingFlag = Annotated[
+    bool, typer.Option("--counting", help="Formulas may count successors, as in <>{2}p.")
+]
+ConverseFlag = Annotated[
+    bool, typer.Option("--converse", help="Formulas may follow edges backwards, as in <^-1>p.")
+]
+
 
 @mdt.command()
 def bisim(
@@ -27,19 +34,24 @@ def bisim(
     depth: Annotated[
         int | None, typer.Option(metavar="N", help="Compare only up to this modal depth.")
     ] = None,
+    counting: CountingFlag = False,
+    converse: ConverseFlag = False,
     json: Json = False,
 ) -> None:
     """Say whether two models are bisimilar, and if not, which formula tells them apart.
 
     The formula is true in the first model, false in the second, and of the least modal depth.
     """
-    f = distinguishing_within(load_model(first), load_model(second), depth)
+    a, b = load_model(first), load_model(second)
+    f = distinguishing_within(a, b, depth, counting=counting, converse=converse)
     if json:
         text = str(f) if f is not None and f.size <= MAX_PRINTED_NODES else None
         least = None if f is None else f.modal_depth
         say_json({"bisimilar": f is None, "depth": depth, "formula": text, "modal_depth": least})
     elif f is None:
-        say("bisimilar" if depth is None else f"bisimilar up to depth {depth}")
+        language = " and ".join(["counting"] * counting + ["converse"] * converse)
+        verdict = f"bisimilar with {language}" if language else "bisimilar"
+        say(verdict if depth is None else f"{verdict} up to depth {depth}")
     else:
         say(f"not bisimilar: they first differ at depth {f.modal_depth:,}")
         say(f"true in {printable(str(first))}, false in {printable(str(second))}: {_shown(f)}")
@@ -53,13 +65,15 @@ def minimize(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Save it as .json, .aut or .graphml."),
     ] = None,
+    counting: CountingFlag = False,
+    converse: ConverseFlag = False,
     json: Json = False,
 ) -> None:
     """Print or save the least model that is bisimilar to a given one."""
     if output is not None:
         output_format(output)  # a wrong suffix is refused before the work, not after it
     given = load_model(model)
-    least = quotient(given)
+    least = quotient(given, counting=counting, converse=converse)
     if output is not None:
         save_model(least, output)
     if json:

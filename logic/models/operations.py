@@ -1,0 +1,211 @@
+"""Models from models, as in chapter 2 of Blackburn, de Rijke and Venema, *Modal Logic* (2001)."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from logic.checker import label, labels
+from logic.connectives import connective, unsupported
+from logic.errors import InputError, brief, listed, whole_number
+from logic.formula import (
+    Atom,
+    Diamond,
+    Formula,
+    Modality,
+    Not,
+    conjunction,
+    subformulas,
+    subformulas_outside,
+)
+from logic.limits import MAX_PATH_STEPS, MAX_PATHS, check_limit
+from logic.model import (
+    KripkeModel,
+    World,
+    flat_of,
+    from_flat,
+    initial_number,
+    names_of,
+    world_names,
+    world_number,
+)
+from logic.models.flat import (
+    FlatModel,
+    Indices,
+    Mask,
+    flat_model,
+    grouped,
+    in_order,
+    ranges,
+    restricted,
+)
+from logic.models.reaching import reached
+from logic.models.union import united
+from logic.relations import Composition, Converse, RelationUnion, Star
+from logic.syntax.printer import abbreviate
+
+
+def restrict(model: KripkeModel, f: Formula) -> KripkeModel:
+    """The worlds where ``f`` holds, with the edges between them: the public announcement of ``f``.
+
+    Only what is true can be announced, so ``f`` must hold at the initial world.
+
+    >>> from logic import parse
+    >>> restrict(KripkeModel({0: ["p"], 1: []}, [(0, 0), (0, 1)], 0), parse("p"))
+    KripkeModel({0: ['p']}, [(0, 0)], 0)
+    """
+    keep, initial = label(flat_of(model), f), initial_number(model)
+    if not keep[initial]:
+        raise InputError(
+            f"{abbreviate(f)} is false at the initial world {brief(model.initial)}, "
+            "so the model cannot be restricted to it"
+        )
+    return _part(model, keep, initial)
+
+
+def generated_submodel(model: KripkeModel, *, world: World = None) -> KripkeModel:
+    """What the initial world reaches by any relations, or what ``world`` does, starting there.
+
+    Its worlds keep the truth of each formula that has no converse and no ``@all``.
+
+    >>> generated_submodel(KripkeModel({0: [], 1: [], 2: []}, [(0, 1), (1, 2)], 1))
+    KripkeModel({1: [], 2: []}, [(1, 2)], 1)
+    """
+    flat = flat_of(model)
+    start = initial_number(model) if world is None else world_number(model, world)
+    return _part(model, reached(flat, start), start)
+
+
+def _part(model: KripkeModel, keep: Mask, initial: int) -> KripkeModel:
+    flat, number = restricted(flat_of(model), keep)
+    return from_flat(flat, int(number[initial]), tuple(names_of(model, keep.nonzero()[0])))
+
+
+def disjoint_union(models: Iterable[KripkeModel]) -> KripkeModel:
+    """The models as one, which starts where the first does. ``(i, w)`` is model ``i``'s ``w``.
+
+    Each world keeps the truth of each formula without ``@all``.
+
+    >>> loop = KripkeModel({"a": []}, [("a", "a")], "a")
+    >>> list(disjoint_union([loop, loop]).edges)
+    [((0, 'a'), (0, 'a')), ((1, 'a'), (1, 'a'))]
+    """
+    if not (models := listed(models, "models")):
+        raise InputError("a disjoint union needs at least one model")
+    apart = united([flat_of(model) for model in models])[0]
+    parts = apart.size, apart.letters, apart.relations, apart.sources, apart.targets
+    names = tuple((i, world) for i, model in enumerate(models) for world in world_names(model))
+    flat = FlatModel(*parts, vocabulary=apart.vocabulary)
+    return from_flat(flat, initial_number(models[0]), names)
+
+
+def unravel(model: KripkeModel, depth: int) -> KripkeModel:
+    """The tree of the paths of up to ``depth`` edges from the initial world.
+
+    It is bisimilar to the model to that depth, also with counting. A path is a tuple of worlds,
+    with the relations between them if the model has a named one.
+
+    >>> list(unravel(KripkeModel({"a": []}, [("a", "a")], "a"), 2).worlds)
+    [('a',), ('a', 'a'), ('a', 'a', 'a')]
+    """
+    flat, names = flat_of(model), world_names(model)
+    parents, edges = _paths(flat, initial_number(model), whole_number(depth, "the depth", 0))
+    ends = np.concatenate([[initial_number(model)], flat.targets[edges]])
+    relations, numbers = list(flat.relations), flat.relation_numbers()[edges]
+    between = [() if relations == [None] else (relation,) for relation in relations]
+    paths: list[tuple[World, ...]] = [(model.initial,)]
+    for parent, number, end in zip(
+        *(a.tolist() for a in (parents, numbers, ends[1:])), strict=True
+    ):
+        paths.append((*paths[parent], *between[number], names[end]))
+    order, first = grouped(ends, flat.size)
+    letters = {
+        letter: np.sort(order[ranges(first[worlds], first[worlds + 1] - first[worlds])])
+        for letter, worlds in flat.letters.items()
+    }
+    children = np.arange(1, len(ends))
+    tree = flat_model(len(ends), letters, relations, numbers, parents, children, flat.vocabulary)
+    return from_flat(tree, 0, tuple(paths))
+
+
+def _paths(model: FlatModel, start: int, depth: int) -> tuple[Indices, Indices]:
+    """For each path but the empty one, level by level: the path before it, and its last edge."""
+    order, first = grouped(model.sources, model.size)
+    parents, edges = [np.empty(0, np.intp)], [np.empty(0, np.intp)]
+    ends, paths, steps = np.array([start]), 1, 0
+    for length in range(1, depth + 1):
+        degrees = first[ends + 1] - first[ends]
+        if not (new := int(degrees.sum())):
+            break
+        check_limit(paths + new, MAX_PATHS, f"paths of up to {length:,} edges")
+        check_limit(steps := steps + new * length, MAX_PATH_STEPS, "edges on all paths")
+        parents.append(np.arange(paths - len(ends), paths).repeat(degrees))
+        edges.append(order[ranges(first[ends], degrees)])
+        ends, paths = model.targets[edges[-1]], paths + new
+    return np.concatenate(parents), np.concatenate(edges)
+
+
+def filtrate(model: KripkeModel, formulas: Formula | Iterable[Formula]) -> KripkeModel:
+    """The smallest filtration through the subformulas of one formula or of several.
+
+    Worlds that agree on those become one, at which they are as true as before. It has the name of
+    the first, or of the initial world, and only the formulas' letters. Built relations add their
+    Fischer–Ladner closure. Counts are refused, since merging worlds changes them.
+
+    >>> from logic import parse
+    >>> line = KripkeModel({0: [], 1: [], 2: [], 3: ["p"]}, [(0, 1), (1, 2), (2, 3)], 0)
+    >>> filtrate(line, parse("<>p"))
+    KripkeModel({0: [], 2: [], 3: ['p']}, [(0, 0), (0, 2), (2, 3)], 0)
+    """
+    flat, initial = flat_of(model), initial_number(model)
+    is_one = isinstance(formulas, Formula | str)
+    closure = _closure(formulas if is_one else conjunction(formulas))  # type: ignore[arg-type]
+    block = np.zeros(flat.size, np.intp)
+    for f, truth in labels(flat, closure):
+        if isinstance(f, Atom | Modality):
+            block = 2 * block + truth
+            block = (np.bincount(block) > 0).cumsum()[block] - 1
+    number, leaders = in_order(block, initial)
+    letters = {
+        f.name: np.unique(number[flat.letters[f.name]])
+        for f in closure
+        if isinstance(f, Atom) and f.name in flat.letters
+    }
+    edges = flat.relation_numbers(), number[flat.sources], number[flat.targets]
+    merged = flat_model(len(leaders), letters, list(flat.relations), *edges, flat.vocabulary)
+    return from_flat(merged, int(number[initial]), tuple(names_of(model, leaders)))
+
+
+def _closure(f: Formula) -> list[Formula]:
+    """The subformulas, and what is left of each modality after a part of its relation."""
+    found = dict.fromkeys(subformulas(f))
+    waiting = [g for g in found if isinstance(g, Modality)]
+    while waiting:
+        g = waiting.pop()
+        if g.count != 1 or (decided_by := connective(g).decided_by) is None:
+            raise unsupported(g, "a filtration")
+        goal = g.operand if decided_by == "witnesses" else Not(g.operand)
+        for rest in _unfoldings(Diamond(goal, g.relation)):
+            new = subformulas_outside(rest, found)
+            found |= dict.fromkeys(new)
+            waiting += (h for h in new if isinstance(h, Modality))
+    return list(found)
+
+
+def _unfoldings(f: Diamond) -> list[Formula]:
+    goal = f.operand
+    match f.relation:
+        case Composition(first, second):
+            return [Diamond(Diamond(goal, second), first)]
+        case RelationUnion(left, right):
+            return [Diamond(goal, left), Diamond(goal, right)]
+        case Star(step):
+            return [Diamond(f, step)]
+        case Converse(Converse(relation)):
+            return [Diamond(goal, relation)]
+        case Converse(Composition(first, second)):
+            return [Diamond(Diamond(goal, Converse(first)), Converse(second))]
+        case Converse(RelationUnion(left, right)):
+            return [Diamond(goal, Converse(left)), Diamond(goal, Converse(right))]
+        case Converse(Star(step)):
+            return [Diamond(f, Converse(step))]
+    return []
