@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from logic import draw_model, load_formulas, load_model, parse
+from logic.formats.first_order import to_tptp
 from trees import draw_tree, load_tree
 
 
@@ -54,6 +55,12 @@ def test_convert_says_what_it_renamed(mdt):
     assert load_formulas("f.intohylo") == [parse("<r1>p1")]
 
 
+def test_convert_states_the_frame_and_the_assumptions(mdt):
+    options = ["--to", "tptp", "--negate", "--frame", "a=serial+functional", "--assume", "q"]
+    text = to_tptp(parse("~<a>p"), frame={"a": ["serial", "functional"]}, assuming=[parse("q")])
+    assert mdt("convert", "<a>p", *options) == (0, f"{text}\n", "")
+
+
 @pytest.mark.parametrize("syntax", ["ascii", "unicode", "latex"])
 def test_a_converted_file_is_read_back(mdt, syntax):
     Path("in.txt").write_text('[]p_1 -> "a#b"\n<"a\\"b">"$x_1$" | "#"  # remark\n')
@@ -74,6 +81,13 @@ def test_a_converted_file_is_read_back(mdt, syntax):
         ("draw model.json --limit 0", "--limit"),
         ("convert", "either a formula or --file"),
         ("convert --file two.txt --to intohylo", "two.txt holds 2"),
+        ("convert --file two.txt --to tptp", "two.txt holds 2"),
+        ("convert p --to intohylo --frame S4", "has no place for --frame"),
+        ("convert p --to smtlib --frame GL", "no first-order sentence"),
+        ("convert p --to smtlib --frame S4 --frame a=S5", "as in --frame =S4"),
+        ("convert p --to smtlib --assume p&", "--assume: "),
+        ("draw model.json --frame S6", "--frame: unknown frame 'S6'"),
+        ("draw model.json --frame S4", "the model is not in the class S4"),
     ],
 )
 def test_bad_input_gives_2_and_one_message(mdt, command, message):
