@@ -11,8 +11,18 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logic.errors import whole_number
+from logic.errors import InputError, brief, whole_number
 from logic.models.flat import Indices, Mask
+from logic.relations import (
+    AnyRelation,
+    Composition,
+    Converse,
+    RelationTerm,
+    RelationUnion,
+    Star,
+    UniversalRelation,
+    subrelations,
+)
 from trees.structures.relations import Part, allen_matrix, allen_pairs, part_of
 
 Span: TypeAlias = tuple[int, int]
@@ -83,6 +93,30 @@ class Grid:
         pairs = allen_pairs(relation)[rows[row][:, :, None], columns[column][:, None, :]]
         return pairs.reshape(len(sources), self.size)
 
+    def matrix(self, relation: RelationTerm) -> Mask:
+        """For each world, which worlds are its successors by a named or a built relation."""
+        done: list[Mask] = []
+        for part in reversed(list(subrelations(relation))):
+            match part:
+                case str():
+                    pairs = self.related(part, np.arange(self.size))
+                case Converse():
+                    pairs = done.pop().T
+                case RelationUnion():
+                    pairs = done.pop() | done.pop()
+                case Composition():
+                    pairs = _composed(done.pop(), done.pop())
+                case Star():
+                    pairs = done.pop() | np.eye(self.size, dtype=bool)
+                    while ((longer := _composed(pairs, pairs)) != pairs).any():
+                        pairs = longer
+                case AnyRelation() | UniversalRelation():
+                    pairs = np.ones((self.size, self.size), bool)
+                case _:
+                    raise InputError(f"{brief(part)} is no relation of a series or an image")
+            done.append(pairs)
+        return done.pop()
+
     @cached_property
     def _allen(self) -> list[NDArray[np.uint8]]:
         return [allen_matrix(*np.triu_indices(n + 1, 1)) for n in (1, *self.segments)[-2:]]
@@ -94,6 +128,11 @@ def grid_of(shape: tuple[int, ...], resolution: int | None) -> Grid:
         return _shared(shape, shape)
     most = whole_number(resolution, "resolution", 1)
     return _shared(shape, tuple(min(length, most) for length in shape))
+
+
+def _composed(first: Mask, second: Mask) -> Mask:
+    # numpy multiplies floats far faster than Booleans.
+    return np.asarray(np.matmul(first, second, dtype=np.float32) > 0)
 
 
 _shared = lru_cache(maxsize=32)(Grid)  # so that a grid's cached properties last

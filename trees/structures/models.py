@@ -1,18 +1,19 @@
 """A row, a series or an image as a Kripke model over given letters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from logic import Atom, Formula, KripkeModel
 from logic.errors import InputError, TooLargeError, WrongTypeError, brief, located
-from logic.formula import Modality, subformulas
+from logic.formula import Modality, relations_in, subformulas
 from logic.model import from_flat
-from logic.models.flat import FlatModel, Indices, flat_model
+from logic.models.flat import FlatModel, Indices, Vocabulary, flat_model
+from logic.relations import ANY, subrelations
 from trees.structures.arrays import AXES, attribute_names, attribute_number, instance, numbers
 from trees.structures.features import Feature, Values, feature_values, features_by_name
 from trees.structures.grid import Grid, grid_of
@@ -23,6 +24,16 @@ Letters: TypeAlias = Formula | Iterable[Threshold | Atom | str]
 
 MAX_RELATED_WORLDS = 5_050
 """Any two worlds are related, so a series of 100 samples already has 25 million edges."""
+
+# For series, and then for images. Each list relates any two worlds.
+_ALL_RELATIONS = ("allen", "G", "parts"), ("products", "rcc8", "rcc5", "=", "G", "parts")
+
+
+class ChannelTest(NamedTuple):
+    """A threshold test, and the number of the channel that is its attribute."""
+
+    letter: Threshold
+    channel: int
 
 
 def row_model(
@@ -46,8 +57,10 @@ def row_model(
     values = numbers(row)
     if values.ndim != 1:
         raise InputError(f"expected the shape {AXES[1]}, not {values.shape}")
-    true_at = _valuation(values[:, None], Grid((1,), (1,)), letters, names, features)
-    return from_flat(flat_model(1, true_at, [], [], [], []), 0, ("w0",))
+    tests = channel_tests(letters, names, len(values), features)
+    true_at = _valuation(values[:, None], Grid((1,), (1,)), tests)
+    known = Vocabulary(frozenset(tests), None)
+    return from_flat(flat_model(1, true_at, [], [], [], [], known), 0, ("w0",))
 
 
 def interval_model(
@@ -65,6 +78,8 @@ def interval_model(
     ``letters`` is a list, or a formula. ``relations`` are by default that formula's, or else
     ``["allen", "G", "parts"]``. ``features`` has the functions of your own that letters name, and
     ``resolution`` cuts the series into at most that many segments, which intervals do not divide.
+    The model has no other letters or relations, not even in another spelling, and warns if a
+    formula asks for one.
 
     >>> from logic import holds, parse
     >>> peak_then_dip = parse('<G>("min[V1] >= 5" & <L>"max[V1] <= 0")')
@@ -72,7 +87,7 @@ def interval_model(
     [True, False]
     """
     data = instance(series, 2)
-    relations = _relations(relations, letters, ["allen", "G", "parts"])
+    relations = relations_for(letters, 1) if relations is None else relations
     return grid_model(data, letters, names, features, relations, resolution)
 
 
@@ -97,7 +112,7 @@ def rectangle_model(
     True
     """
     data = instance(image, 3)
-    relations = _relations(relations, letters, ["products", "rcc8", "rcc5", "=", "G", "parts"])
+    relations = relations_for(letters, 2) if relations is None else relations
     return grid_model(data, letters, names, features, relations, resolution)
 
 
@@ -110,16 +125,37 @@ def grid_model(
     resolution: int | None,
 ) -> KripkeModel:
     """The model of a checked series or image. It costs O(worlds²) for each relation."""
-    grid = grid_of(data.shape[1:], resolution)
+    grid = related_grid(data.shape[1:], resolution)
+    tests = channel_tests(letters, names, len(data), features)
+    true_at = _valuation(data, grid, tests)
+    frame = _frame(grid.segments, relations := relation_names(relations, grid.segments))
+    known = Vocabulary(frozenset(tests), frozenset(relations))
+    worlds = tuple(spans if len(spans) > 1 else spans[0] for spans in grid.worlds)
+    return from_flat(replace(frame, letters=true_at, vocabulary=known), grid.initial, worlds)
+
+
+def related_grid(shape: tuple[int, ...], resolution: int | None) -> Grid:
+    """The grid of a shape, if the edges between its worlds can be listed."""
+    grid = grid_of(shape, resolution)
     if grid.size > MAX_RELATED_WORLDS:
         raise TooLargeError(
             f"{grid.size:,} worlds are too many to list their edges: the limit is "
-            f"{MAX_RELATED_WORLDS:,}. Pass resolution={64 if data.ndim == 2 else 7} or less"
+            f"{MAX_RELATED_WORLDS:,}. Pass resolution={64 if len(shape) == 1 else 7} or less"
         )
-    true_at = _valuation(data, grid, letters, names, features)
-    frame = _frame(grid.segments, relation_names(relations, grid.segments))
-    worlds = tuple(spans if len(spans) > 1 else spans[0] for spans in grid.worlds)
-    return from_flat(replace(frame, letters=true_at), grid.initial, worlds)
+    return grid
+
+
+def relations_for(letters: Letters, axes: int) -> list[str]:
+    """The relations that a formula needs. A list of letters gets all, as does ``<.>``."""
+    if not isinstance(letters, Formula):
+        return list(_ALL_RELATIONS[axes - 1])
+    if None in (used := relations_in(letters)):
+        raise InputError("each <> and [] needs the name of a relation here, as in <G> or [D]")
+    named = [name for name in used if name is not None]
+    terms = (f.relation for f in subformulas(letters) if isinstance(f, Modality))
+    if any(ANY in subrelations(term) for term in terms):
+        named += _ALL_RELATIONS[axes - 1]
+    return named
 
 
 @lru_cache(maxsize=2)  # so the models of one data set share their edges
@@ -131,30 +167,24 @@ def _frame(segments: tuple[int, ...], relations: tuple[str, ...]) -> FlatModel:
     return flat_model(grid.size, {}, ordered, relation, sources, targets)
 
 
-def _relations(given: Iterable[str] | None, letters: Letters, default: list[str]) -> Iterable[str]:
-    if given is not None:
-        return given
-    if not isinstance(letters, Formula):
-        return default
-    used = [f.relation for f in subformulas(letters) if isinstance(f, Modality)]
-    if None in used:
-        raise InputError("each <> and [] needs the name of a relation here, as in <G> or [D]")
-    return [name for name in used if name is not None]
-
-
-def _valuation(
-    data: Values,
-    grid: Grid,
-    letters: Letters,
-    names: Iterable[str] | None,
-    features: Iterable[Feature],
-) -> dict[str, Indices]:
-    """For each letter that is true somewhere, in sorted order, the worlds where it is."""
-    attributes: Sequence[str] = attribute_names(names, len(data)) + attribute_names(None, len(data))
-    true_at = {}
+def channel_tests(
+    letters: Letters, names: Iterable[str] | None, channels: int, features: Iterable[Feature] = ()
+) -> dict[str, ChannelTest]:
+    """The meaning of each letter, in sorted order."""
+    attributes = attribute_names(names, channels) + attribute_names(None, channels)
+    tests = {}
     for name, letter in sorted(_thresholds(letters, features).items()):
         with located(f"the letter {brief(name)}"):
-            channel = attribute_number(letter.attribute, attributes) % len(data)
+            channel = attribute_number(letter.attribute, attributes) % channels
+        tests[name] = ChannelTest(letter, channel)
+    return tests
+
+
+def _valuation(data: Values, grid: Grid, tests: dict[str, ChannelTest]) -> dict[str, Indices]:
+    """For each letter that is true somewhere, in sorted order, the worlds where it is."""
+    true_at = {}
+    for name, (letter, channel) in tests.items():
+        with located(f"the letter {brief(name)}"):
             [values] = feature_values(letter.feature, data[None, channel], grid)
         if len(worlds := np.flatnonzero(passes(letter, values))):
             true_at[name] = worlds

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 
 import numpy as np
@@ -85,6 +85,12 @@ def is_threshold(name: str) -> bool:
     (True, False)
     """
     return _LETTER.fullmatch(name) is not None
+
+
+def opposite(letter: Threshold) -> Threshold:
+    """The test that holds of just the numbers that fail the given one."""
+    comparison = {"<=": ">", ">=": "<", "<": ">=", ">": "<="}[letter.comparison]
+    return replace(letter, comparison=comparison)
 
 
 def passes(letter: Threshold, values: Values) -> Mask:

@@ -1,6 +1,7 @@
 """Data as Kripke models, against the definitions written out."""
 
 import math
+import pickle
 import subprocess
 import sys
 from itertools import product
@@ -11,7 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logic import Atom, LogicError, extension, holds, parse
+from logic import Atom, KripkeModel, LogicError, extension, holds, parse, truth_values
+from trees import exact_tree
 from trees.structures import Threshold, interval_model, rectangle_model, row_model
 from trees.structures.features import feature_values
 from trees.structures.grid import grid_of
@@ -103,6 +105,48 @@ def test_a_formula_brings_its_letters_and_relations_as_it_spells_them():
     options = {"names": ["height", "speed"], "features": [energy]}
     assert holds(interval_model([[0, 0, 0], [2, 0, 0]], f, **options), f)
     assert not holds(interval_model([[2, 0, 0], [0, 2, 0]], f, **options), f)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('<G>"min[V1] >= 3.0"', r"without the letter .* did you mean 'min\[V1\] >= 3'"),
+        ('"min[V1] ≥ 2"', "without the letter"),
+        ("<B>true", "without the relation 'B'"),
+        ("[(G;B^-1)*]{2}false", "without the relation 'B'"),
+    ],
+)
+def test_a_model_warns_of_what_it_was_built_without(text, message):
+    built, f = parse('<G>"min[V1] >= 3"'), parse(text)
+    models = [interval_model([[5, 5, 5]], built), rectangle_model([[[5, 5]]], built)]
+    models += [row_model([5], built)] * ("letter" in message)
+    for model in (*models, pickle.loads(pickle.dumps(models[0]))):
+        with pytest.warns(UserWarning, match=message):
+            holds(model, f)
+        with pytest.warns(UserWarning, match=message):
+            truth_values([KripkeModel({0: []}, [], 0), model], f)
+
+
+@pytest.mark.parametrize("text", ['"min[V1] >= 3"', "<B>true"])
+def test_a_tree_is_warned_too(text):
+    tree, model = exact_tree(parse(text)), interval_model([[5, 5]], [], relations=[])
+    for classify in tree.classify, lambda model: tree.classify_all([model] * 60):
+        with pytest.warns(UserWarning, match="built without"):
+            classify(model)
+
+
+@pytest.mark.filterwarnings("error")
+def test_what_is_merely_false_gets_no_warning():
+    f = parse('"min[V1] >= 9" | <L>true')
+    assert not holds(interval_model([[5]], f), f)
+    assert not holds(row_model([5], f), f)
+
+
+@pytest.mark.parametrize("text", ["<B^-1>", "<(A;Ai)*>", "<B|E>{3}", "<@all>{2}", "<.>{6}"])
+def test_a_formula_brings_what_its_built_relations_need(text):
+    f, x = parse(f'{text}"max[V1] > 0"'), [[0, 1, 0, 0]]
+    complete = interval_model(x, ["max[V1] > 0"])
+    assert extension(interval_model(x, f), f) == extension(complete, f) != set()
 
 
 def test_a_coarse_grid_keeps_the_samples_positions():
