@@ -5,7 +5,7 @@ from trees.dataset import ModalDataset
 from trees.drawing import draw_tree
 from trees.family import GRADED, MODAL, PROPOSITIONAL, Family
 from trees.nodes import Leaf, Split
-from trees.structures import Threshold, interval_model, rectangle_model, row_model
+from trees.structures import Threshold, find_instance, interval_model, rectangle_model, row_model
 from trees.tree import ModalTree, load_tree, save_tree
 from trees.violations import InvalidTreeError
 
@@ -23,6 +23,7 @@ __all__ = [
     "all_trees",
     "draw_tree",
     "exact_tree",
+    "find_instance",
     "interval_model",
     "load_tree",
     "propositional_tree",

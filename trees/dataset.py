@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 
+from logic.bisimulation import bisimilar
 from logic.bisimulation.refinement import blocks
 from logic.checker import side_by_side
 from logic.errors import InputError, WrongTypeError, brief, listed
@@ -12,6 +13,8 @@ from trees.nodes import Label, check_label
 class ModalDataset:
     """Kripke models, optionally labelled, no two of which are bisimilar at their initial worlds.
 
+    With ``counting`` or ``converse``, they need only differ for the language that has those.
+
     >>> loop = KripkeModel({0: []}, [(0, 0)], 0)
     >>> cycle = KripkeModel({0: [], 1: []}, [(0, 1), (1, 0)], 0)
     >>> ModalDataset([loop, cycle])
@@ -19,9 +22,17 @@ class ModalDataset:
     logic.errors.InputError: the instances 0 and 1 are bisimilar, so no formula tells them apart
     """
 
+    _counting = _converse = False  # for pickles that lack them
+
     def __init__(
-        self, models: Iterable[KripkeModel], labels: Iterable[Label] | None = None
+        self,
+        models: Iterable[KripkeModel],
+        labels: Iterable[Label] | None = None,
+        *,
+        counting: bool = False,
+        converse: bool = False,
     ) -> None:
+        self._counting, self._converse = bool(counting), bool(converse)
         if isinstance(labels, Set | Mapping):
             raise WrongTypeError(
                 f"labels go in the order of the models, which {brief(labels)} lacks"
@@ -34,12 +45,30 @@ class ModalDataset:
             return
         union, initials = side_by_side(self._models)
         first_in: dict[int, int] = {}
-        for instance, block in enumerate(blocks(union)[initials].tolist()):
+        classes = blocks(union, counting=counting, converse=converse)[initials]
+        for instance, block in enumerate(classes.tolist()):
             if (first := first_in.setdefault(block, instance)) != instance:
                 raise InputError(
                     f"the instances {first} and {instance} are bisimilar, "
-                    f"so no formula tells them apart"
+                    f"so no formula tells them apart{self._remedy(first, instance)}"
                 )
+
+    def _remedy(self, first: int, second: int) -> str:
+        for options in {"counting": True}, {"converse": True}, {"counting": True, "converse": True}:
+            language = {"counting": self._counting, "converse": self._converse} | options
+            if not bisimilar(self[first], self[second], **language):
+                return f"; with {' and '.join(f'{option}=True' for option in options)} one does"
+        return ""
+
+    @property
+    def counting(self) -> bool:
+        """Whether it may take a graded modality to tell two instances apart."""
+        return self._counting
+
+    @property
+    def converse(self) -> bool:
+        """Whether it may take a converse relation to tell two instances apart."""
+        return self._converse
 
     @property
     def models(self) -> tuple[KripkeModel, ...]:

@@ -14,6 +14,7 @@ from logic.formula import (
     with_operands,
 )
 from logic.rewriting import negate
+from logic.simplification import _reduced as reduced
 from trees.decisions import DIAMONDS
 
 
@@ -59,3 +60,16 @@ def as_conjunction(f: Formula) -> And | None:
         case Not(Iff(a, b)):
             return ~(a & b) & ~(negate(a) & negate(b))
     return None
+
+
+def with_part(f: Formula, part: Formula, new: Formula) -> Formula:
+    """A formula with one of its parts outside all modalities replaced, and constants folded."""
+    image, stack = {part: new}, [f]
+    while stack:
+        if (g := stack[-1]) in image or not isinstance(g, Not | And | Iff):
+            image.setdefault(stack.pop(), g)
+        elif waiting := [a for a in operands(g) if a not in image]:
+            stack += waiting
+        else:
+            image[g] = reduced(with_operands(g, map(image.__getitem__, operands(g))))
+    return image[f]

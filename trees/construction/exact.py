@@ -1,12 +1,19 @@
 """Strong completeness: every formula is equivalent to a class formula of a two-class tree."""
 
-from logic.formula import Formula, Iff, subformulas
+from logic.errors import InputError
+from logic.formula import BOTTOM, TOP, Formula, Graded, Iff, diamond, subformulas
 from logic.limits import check_limit
 from logic.prover import is_valid
 from logic.syntax.printer import abbreviate
-from trees.construction.draft import NO, YES
+from trees.conditions import no_back_edges
+from trees.construction.context import Context
+from trees.construction.draft import YES
 from trees.construction.knowledge import AllModels, Ignorance
+from trees.construction.propositional import propositional_tree
 from trees.construction.questions import Builder
+from trees.construction.relaxation import Relaxation
+from trees.construction.site import Tip, complete
+from trees.family import MODAL, Family, allows, check_family
 from trees.tree import ModalTree
 
 MAX_EXACT_NODES = 20_000
@@ -15,25 +22,56 @@ MAX_SUBFORMULAS = 2_000
 _LONG = 40
 
 
-def exact_tree(f: Formula) -> ModalTree:
+def exact_tree(f: Formula, *, family: Family = MODAL) -> ModalTree:
     """A tree whose class ``"yes"`` is equivalent to ``f``, and whose class ``"no"`` to ``~f``.
 
-    The prover confirms the tree before it is returned. The size can be exponential in ``f``:
-    past 20,000 nodes, the construction stops with a ``LogicError``.
+    A formula that counts needs the family ``GRADED``. The prover confirms the tree before it is
+    returned. The size can be exponential in ``f``: past 20,000 nodes, the construction stops with
+    a ``TooLargeError``.
 
     >>> from logic import equivalent, parse
     >>> tree = exact_tree(f := parse("<>(<>p & []q)"))
     >>> tree, equivalent(tree.class_formula("yes"), f)
     (<ModalTree: 11 nodes, height 5>, True)
     """
-    check_limit(parts := len(subformulas(f)), MAX_SUBFORMULAS, "subformulas for an exact tree")
-    builder = Builder(MAX_EXACT_NODES)
-    if parts > _LONG and (path := builder.one_path(f, YES, NO)) is not None:
-        tree = builder.build(path, Ignorance(), NO)
+    check_limit(len(subformulas(f)), MAX_SUBFORMULAS, "subformulas for an exact tree")
+    check_counts(f, check_family(family))
+    if no_back_edges in family.conditions and not f.modal_depth:
+        tree = propositional_tree(f, family=family)
     else:
-        question = builder.decide(f, builder.leaf(YES), builder.leaf(NO))
-        tree = builder.build(question, AllModels(), NO)
+        tree = unconfirmed_tree(f, family)
     # A tree's class formulas partition the models (Theorem 2), so one of them is enough.
-    if not is_valid(Iff(tree.class_formula(YES), f)):
+    yes = tree.class_formula(YES) if YES in tree.classes else BOTTOM
+    if is_valid(Relaxation()(Iff(yes, f))):
+        return tree
+    rules = "contributor", "path_formula", "class_formula"
+    if all(getattr(family, rule) is getattr(MODAL, rule) for rule in rules):
         raise AssertionError(f"the tree built for {abbreviate(f)} is not equivalent to it")
-    return tree
+    raise InputError(
+        f"the construction rests on the paper's formulas: with those of {family!r}, "
+        f"its tree is not equivalent to {abbreviate(f)}"
+    )
+
+
+def unconfirmed_tree(f: Formula, family: Family) -> ModalTree:
+    """What the construction gives, before the prover has seen it."""
+    builder = Builder(MAX_EXACT_NODES)
+    g = builder.planner.prepared(f)
+    if len(subformulas(f)) > _LONG and builder.planner.profile(g).linear:
+        growth = builder.test(g, Context(), Tip(0, Ignorance()))
+    else:
+        growth = builder.decide(f, Tip(0, AllModels()))
+    return builder.two_classes(complete(growth), family)
+
+
+def check_counts(f: Formula, family: Family) -> None:
+    """Refuse a formula that counts in a way that the family's trees cannot."""
+    for g in subformulas(f):
+        if (
+            isinstance(g, Graded)
+            and g.count
+            and not allows(family, diamond(TOP, g.relation, g.count))
+        ):
+            raise InputError(
+                f"the trees of {family!r} cannot count as in {abbreviate(g)}: give family=GRADED"
+            )

@@ -1,49 +1,132 @@
-"""What is known of the models that reach a node. The construction asks only what is still open."""
+"""What is known of the models that reach a node. The construction asks only what is still open.
+
+Knowledge decides a tree's size and never its meaning, as long as what it rules out is impossible.
+"""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 from typing import Self
 
-from logic.formula import TOP, Formula
-from logic.models.flat import Mask
+import numpy as np
+
+from logic.checker import label
+from logic.formula import Formula, conjunction, subformulas
+from logic.models.flat import FlatModel, Indices
 from logic.prover import is_satisfiable
 from logic.rewriting import negate
+from trees.construction.relaxation import Relaxation
+
+# The prover is given at most this many subformulas for one tree, which takes some seconds.
+_WORK = 350_000
+# A question is put to the prover until it has found it possible so many times in a row.
+_PATIENCE = 24
+_HIGHEST_COUNT = 1
 
 
 class Knowledge(ABC):
-    """A class of models that is not empty."""
+    """A class of models."""
 
     @abstractmethod
     def allows(self, f: Formula) -> bool:
-        """Whether the formula holds in one of the models."""
+        """False only if the formula holds in none of the models."""
 
     @abstractmethod
     def given(self, f: Formula) -> Self:
         """Those of the models in which the formula holds."""
 
+    @abstractmethod
+    def of_any_world(self) -> Self:
+        """What was known at the root, of all worlds instead of the initial one."""
+
     def verdict(self, f: Formula) -> bool | None:
-        """The formula's truth value, if it is the same in all the models."""
+        """The formula's truth value, if it is known to be the same in all the models."""
         return (None if self.allows(negate(f)) else True) if self.allows(f) else False
 
 
 class AllModels(Knowledge):
     """Every model of some facts. The prover answers."""
 
-    def __init__(self, earlier: Formula = TOP, latest: Formula = TOP) -> None:
-        self._earlier, self._latest, self._facts = earlier, latest, earlier & latest
+    def __init__(self, prover: _Prover | None = None) -> None:
+        self._prover = prover or _Prover()
+        self._facts: dict[Formula, None] = {}
+        self._strongest: tuple[Formula, ...] = ()
         self._answers: dict[Formula, bool] = {}
 
     def allows(self, f: Formula) -> bool:
         if f not in self._answers:
-            self._answers[f] = is_satisfiable(self._facts & f)
+            self._answers[f] = self._prover.allows(f, self._facts, self._strongest)
         return self._answers[f]
 
     def given(self, f: Formula) -> Self:
+        more, earlier = type(self)(self._prover), self._strongest
         # Along a path each fact tends to imply the last, which would only slow the prover down.
-        implied = self._latest is TOP or not is_satisfiable(f & ~self._latest)
-        return type(self)(self._earlier if implied else self._facts, f)
+        if earlier and self._prover.implies(f, earlier[-1]):
+            earlier = earlier[:-1]
+        more._facts, more._strongest = {**self._facts, f: None}, (*earlier, f)
+        more._answers = {f: True, negate(f): False}
+        return more
+
+    def of_any_world(self) -> Self:
+        return type(self)(self._prover)
+
+
+class _Prover:
+    """The prover, within a budget that does not depend on the clock.
+
+    A large tree is copies of a few paths, so the same facts rule out the same questions on many
+    branches. These *cores* are kept, and still serve when the prover is no longer asked.
+    """
+
+    def __init__(self) -> None:
+        self._relaxed = Relaxation(_HIGHEST_COUNT)
+        self._cores: dict[Formula, list[list[Formula]]] = defaultdict(list)
+        self._in_vain: Counter[Formula] = Counter()
+        self._implications: dict[tuple[Formula, Formula], bool] = {}
+        self._sizes: dict[Formula, int] = {}
+        self._work = 0
+
+    def allows(self, f: Formula, facts: Container[Formula], strongest: Sequence[Formula]) -> bool:
+        if any(all(fact in facts for fact in core) for core in self._cores.get(f, ())):
+            return False
+        if self._in_vain[f] >= _PATIENCE or self._is_consistent([*strongest, f]):
+            self._in_vain[f] += 1
+            return True
+        self._in_vain[f] = 0
+        is_large = self._work > _WORK // 20
+        self._cores[f].append(self._core(f, strongest) if is_large else list(strongest))
+        return False
+
+    def implies(self, f: Formula, g: Formula) -> bool:
+        if (f, g) not in self._implications:
+            self._implications[f, g] = not self._is_consistent([f, negate(g)])
+        return self._implications[f, g]
+
+    def _core(self, f: Formula, facts: Sequence[Formula]) -> list[Formula]:
+        """Few of the facts that rule out ``f``, each found by bisection."""
+        core: list[Formula] = []
+        rest = list(reversed(facts))
+        while rest and self._is_consistent([*core, f]):
+            last = bisect_left(
+                range(1, len(rest)),
+                True,
+                key=lambda n: not self._is_consistent([*core, *rest[:n], f]),
+            )
+            core.append(rest[last])
+            del rest[last:]
+        return core
+
+    def _is_consistent(self, formulas: Sequence[Formula]) -> bool:
+        if self._work > _WORK:
+            return True
+        for f in formulas:
+            if f not in self._sizes:
+                self._sizes[f] = len(subformulas(f))
+        self._work += 20 + sum(map(self._sizes.__getitem__, formulas))
+        return is_satisfiable(conjunction(map(self._relaxed, formulas)))
 
 
 class Ignorance(Knowledge):
@@ -55,15 +138,21 @@ class Ignorance(Knowledge):
     def given(self, f: Formula) -> Self:
         return self
 
+    def of_any_world(self) -> Self:
+        return self
 
-class Instances(Knowledge):
-    """Some instances of a dataset. ``truth`` tells in which of them all a formula holds."""
 
-    def __init__(self, truth: Callable[[Formula], Mask], members: Mask) -> None:
-        self._truth, self._members = truth, members
+class SomeWorlds(Knowledge):
+    """Some worlds of one model, such as the instances of a dataset side by side."""
+
+    def __init__(self, model: FlatModel, worlds: Indices) -> None:
+        self._model, self.worlds = model, worlds
 
     def allows(self, f: Formula) -> bool:
-        return bool((self._truth(f) & self._members).any())
+        return bool(label(self._model, f)[self.worlds].any())
 
     def given(self, f: Formula) -> Self:
-        return type(self)(self._truth, self._members & self._truth(f))
+        return type(self)(self._model, self.worlds[label(self._model, f)[self.worlds]])
+
+    def of_any_world(self) -> Self:
+        return type(self)(self._model, np.arange(self._model.size))

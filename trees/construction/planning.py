@@ -3,20 +3,24 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from logic import formula
+from logic.connectives import unsupported
 from logic.formula import (
+    BOTTOM,
     And,
     Atom,
     Diamond,
     Formula,
     Iff,
+    Modality,
     Not,
-    Relation,
     conjunction,
     operands,
     subformulas,
     subformulas_outside,
     with_operands,
 )
+from logic.relations import RelationTerm
 from logic.rewriting import negate
 from logic.simplification import simplify
 from trees.construction.basic import in_basic_connectives
@@ -42,6 +46,8 @@ class Planner:
 
     def __init__(self) -> None:
         self._profiles: dict[Formula, Profile] = {}
+        self._implications: dict[Formula, tuple[Formula, Formula]] = {}
+        self._written_out: dict[Formula, Formula] = {}
 
     def prepared(self, f: Formula) -> Formula:
         """An equivalent formula in basic connectives, in which cheap operands come first."""
@@ -66,21 +72,53 @@ class Planner:
             self._profiles[g] = Profile(min(passes, _MANY), min(failures, _MANY), positive, linear)
         return self._profiles[f]
 
+    def as_implication(self, f: Not) -> tuple[Formula, Formula]:
+        """``~(h & ~k)`` as ``h`` and the positive ``k`` that saves most, or as ``h -> false``."""
+        if f not in self._implications:
+            members = _conjuncts(f.operand)
+            denied = [g for g in members if _is_denial(g) and self.profile(negate(g)).positive]
+            if denied and len(members) > 1:
+                members.remove(last := max(denied, key=self._cost))
+                self._implications[f] = self._arranged(members), negate(last)
+            else:
+                self._implications[f] = f.operand, BOTTOM
+        return self._implications[f]
+
+    def written_out(self, f: Formula) -> Formula:
+        """``<->`` or its negation as two clauses, or as two cases, whichever has fewer exits."""
+        if f not in self._written_out:
+            a, b = operands(f.operand if isinstance(f, Not) else f)
+            b = negate(b) if isinstance(f, Not) else b
+            forms = self._neither(a, negate(b)), negate(self._neither(a, b))
+            self._written_out[f] = min(forms, key=lambda g: sum(self._cost(g)))
+        return self._written_out[f]
+
+    def _neither(self, a: Formula, b: Formula) -> Formula:
+        """``~(a & b) & ~(~a & ~b)``"""
+        cases = a & b, negate(a) & negate(b)
+        return self._arranged([negate(self._arranged(_conjuncts(case))) for case in cases])
+
     def _profile(self, f: Formula) -> Profile:
         if is_literal(f) or not operands(f):
             return Profile(1, is_literal(f), True, True)
         a, b = self._profiles[operands(f)[0]], self._profiles[operands(f)[-1]]
-        if isinstance(f, Diamond):
-            return a._replace(failures=a.failures + 1)
-        if isinstance(f, Not):
-            return Profile(a.passes + a.failures, a.passes, False, a.linear)
-        if isinstance(f, And):
-            failures = a.failures + a.passes * b.failures
-            return Profile(
-                a.passes * b.passes, failures, a.positive and b.positive, a.positive and b.linear
-            )
-        exits = min((a.passes + a.failures) * (b.passes + b.failures), _MANY)
-        return Profile(exits * exits / 2, exits * exits / 2, False, False)
+        match f:
+            case Modality() if f.count == 1 or a.positive:
+                return a._replace(failures=a.failures + 1)
+            case Modality():
+                exits = min(a.passes + a.failures, 100) ** min(f.count, 20)
+                return Profile(exits, exits, False, a.linear)
+            case And():
+                positive, linear = a.positive and b.positive, a.positive and b.linear
+                failures = a.failures + a.passes * b.failures
+                return Profile(a.passes * b.passes, failures, positive, linear)
+            case Iff() | Not(Iff()):
+                return self.profile(self.written_out(f))._replace(linear=False)
+            case Not():
+                h, k = map(self.profile, self.as_implication(f))
+                failures = h.passes * max(k.failures, 1)
+                return Profile(h.passes + h.failures, failures, False, a.linear)
+        raise unsupported(f, "an exact tree")
 
     def sampled_letters(self, f: Formula, base: int) -> list[Formula]:
         """The letters of a propositional formula with over ``base ** letters`` exits, else none."""
@@ -120,7 +158,7 @@ class Planner:
     def _merged(self, members: list[Formula]) -> list[Formula]:
         """The members with ``[]a & []b`` as ``[](a & b)``, where one path then decides that."""
         kept: list[Formula] = []
-        bodies: dict[Relation, list[Formula]] = defaultdict(list)
+        bodies: dict[RelationTerm, list[Formula]] = defaultdict(list)
         for member in members:
             match member:
                 case Not(Diamond(body, relation)):
@@ -136,10 +174,8 @@ class Planner:
 
 
 def _conjuncts(f: Formula) -> list[Formula]:
-    seen: dict[Formula, None] = {}
-    stack = [f]
-    while stack:
-        if (g := stack.pop()) not in seen:
-            seen[g] = None
-            stack += reversed(operands(g)) if isinstance(g, And) else ()
-    return [g for g in seen if not isinstance(g, And)]
+    return formula.members(f) if isinstance(f, And) else [f]
+
+
+def _is_denial(f: Formula) -> bool:
+    return isinstance(f, Not | Atom)

@@ -1,44 +1,49 @@
 """Any labelled modal dataset has a tree that classifies it without error."""
 
-import numpy as np
+from itertools import product
 
 from logic.bisimulation import distinguishing_formula
-from logic.checker import label, side_by_side
+from logic.checker import side_by_side
 from logic.errors import InputError
 from logic.formula import Formula
-from logic.models.flat import Indices, Mask
 from trees.construction.draft import MAX_BUILT_NODES
-from trees.construction.knowledge import Instances
-from trees.construction.questions import Builder, Step
+from trees.construction.knowledge import SomeWorlds
+from trees.construction.questions import Builder
+from trees.construction.site import Tip, complete
 from trees.dataset import ModalDataset
+from trees.family import GRADED, MODAL, Family
 from trees.tree import ModalTree
 
 
-def separating_tree(dataset: ModalDataset) -> ModalTree:
+def separating_tree(dataset: ModalDataset, *, family: Family | None = None) -> ModalTree:
     """A tree that gives each instance its label. It makes no effort to be right on other models.
 
     While two instances with different labels are together, it asks a formula that tells them
-    apart. Only the branches that an instance takes are grown, so nothing is copied.
+    apart. Only the branches that an instance takes are grown, so nothing is copied. The family is
+    by default ``MODAL``, or ``GRADED`` for a dataset with ``counting``.
     """
     if not (labels := dataset.labels):
         raise InputError("only a dataset with labelled instances has a separating tree")
     union, initials = side_by_side(dataset)
     builder = Builder(MAX_BUILT_NODES)
-
-    def truth(f: Formula) -> Mask:
-        return label(union, f)[initials]
-
-    def separate(group: Indices) -> Step:
-        first = group[0]
-        other = next((i for i in group if labels[i] != labels[first]), None)
+    stack = [Tip(0, SomeWorlds(union, initials))]
+    while stack:
+        at = stack.pop()
+        assert isinstance(at.known, SomeWorlds)
+        first, *rest = initials.searchsorted(at.known.worlds).tolist()
+        other = next((i for i in rest if labels[i] != labels[first]), None)
         if other is None:
-            return builder.leaf(labels[first])
-        f = distinguishing_formula(dataset[first], dataset[other])
-        assert f is not None, "no two instances of a modal dataset are bisimilar"
-        true = truth(f)[group]
-        return builder.decide(
-            f, lambda at: separate(group[true])(at), lambda at: separate(group[~true])(at)
-        )
+            builder.draft.label[at.node] = labels[first]
+            continue
+        exits = complete(builder.decide(_difference(dataset, first, other), at))
+        stack += exits.passed + exits.failed
+    return builder.draft.finish(labels[0], family or (GRADED if dataset.counting else MODAL))
 
-    everyone = Instances(truth, np.ones(len(dataset), bool))
-    return builder.build(separate(np.arange(len(dataset))), everyone, labels[0])
+
+def _difference(dataset: ModalDataset, first: int, second: int) -> Formula:
+    """A formula that tells two instances apart, and counts or looks back only if it has to."""
+    for counting, converse in product((False, dataset.counting), (False, dataset.converse)):
+        a, b = dataset[first], dataset[second]
+        if (f := distinguishing_formula(a, b, counting=counting, converse=converse)) is not None:
+            return f
+    raise AssertionError("no two instances of a modal dataset are bisimilar")

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logic import (
+    BOTTOM,
     Atom,
     KripkeModel,
     LogicError,
@@ -25,7 +26,6 @@ from logic.tests.strategies import formulas, models
 from trees import Leaf, ModalDataset, ModalTree, load_tree
 from trees.construction import exact, exact_tree
 from trees.construction.basic import in_basic_connectives
-from trees.construction.questions import Builder
 from trees.construction.sample import true_at_sample
 from trees.construction.separation import separating_tree
 
@@ -48,6 +48,10 @@ def random_model(seed, size=60):
 MODELS = from_each_world(random_model(0))
 
 
+def class_or_false(tree, label):
+    return tree.class_formula(label) if label in tree.classes else BOTTOM
+
+
 def assert_exact(f):
     """By the checker and the run, neither of which the construction uses."""
     tree = exact_tree(f)
@@ -58,7 +62,7 @@ def assert_exact(f):
 @settings(max_examples=80)
 @given(formulas(max_size=12))
 def test_random_formulas(f):
-    assert equivalent(assert_exact(f).class_formula("no"), ~f)
+    assert equivalent(class_or_false(assert_exact(f), "no"), ~f)
 
 
 @pytest.mark.parametrize(
@@ -72,11 +76,11 @@ def test_random_formulas(f):
         ("<>(<>[]p & <>[]q)", 31),
         ("<>(p <-> q <-> r)", 79),
         ("<>[](p <-> q <-> r)", 473),
-        ("<>(p <-> q <-> r <-> s)", 725),
+        ("<>(p <-> q <-> r <-> s)", 335),
         ("<>(<>p & (p <-> q <-> p <-> q))", 7),
         ("<>(<>p <-> [a]q)", 39),
-        ("[]<>(p <-> <a>q)", 203),
-        ("<>(<a>[]p & [a]<>q & (p | q))", 105),
+        ("[]<>(p <-> <a>q)", 71),
+        ("<>(<a>[]p & [a]<>q & (p | q))", 71),
         ("[](p -> q) -> ([]p -> []q)", 1),
         ("<>p & []~p", 1),
     ],
@@ -103,7 +107,7 @@ def test_a_deep_formula():
 
 
 def test_a_wrong_tree_is_never_returned(monkeypatch):
-    monkeypatch.setattr(Builder, "build", lambda *_: ModalTree(Leaf("yes")))
+    monkeypatch.setattr(exact, "unconfirmed_tree", lambda *_: ModalTree(Leaf("yes")))
     with pytest.raises(AssertionError, match="not equivalent"):
         exact_tree(parse("<>p"))
 

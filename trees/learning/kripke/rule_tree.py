@@ -10,8 +10,7 @@ from logic.checker import label
 from logic.formula import Formula
 from logic.models.flat import FlatModel, Indices
 from logic.rewriting import negate
-from trees.construction.knowledge import AllModels
-from trees.construction.questions import Builder, Step
+from trees.construction.questions import tree_of_formulas
 from trees.nodes import Label
 from trees.tree import ModalTree
 
@@ -61,12 +60,5 @@ class RuleTree:
 
     def modal_tree(self, classes: Sequence[Label], max_nodes: int) -> ModalTree:
         """A legal tree that gives every model the same class. Raises ``TooLargeError``."""
-        builder = Builder(max_nodes)
-        steps: dict[int, Step] = {}
-        for node, _ in reversed(list(self.branches())):
-            if node in self.questions:
-                f, yes, no = self.questions[node]
-                steps[node] = builder.decide(f, steps[yes], steps[no])
-            else:
-                steps[node] = builder.leaf(classes[self.counts[node].argmax()])
-        return builder.build(steps[0], AllModels(), classes[self.counts[0].argmax()])
+        labels = {node: classes[counts.argmax()] for node, counts in enumerate(self.counts)}
+        return tree_of_formulas(self.questions, labels, max_nodes, spare=labels[0])

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from logic.formula import TOP, Formula
 from logic.limits import check_limit
 from trees.construction.draft import Draft
+from trees.family import Family
 from trees.nodes import Label
 from trees.tree import ModalTree
 
@@ -25,7 +26,7 @@ class Mark:
     """The side of its ``true`` edges, or ``None`` if either will do."""
 
 
-class Sketch:
+class MarkedDraft:
     """The root is 0. A leaf that gets no ``label`` is one that no model reaches."""
 
     def __init__(self, max_nodes: int) -> None:
@@ -35,11 +36,11 @@ class Sketch:
         self._marks: dict[int, list[Mark]] = defaultdict(list)
         self._depth = [0]
         self._lefts: set[int] = set()
-        self._max_nodes = max_nodes
+        self.max_nodes = max_nodes
 
     def split(self, node: int, decision: Formula, left: bool) -> tuple[int, int]:
         """As ``Draft.split``."""
-        check_limit(len(self._draft) + 2, self._max_nodes, "or more nodes in an exact tree")
+        check_limit(len(self._draft) + 2, self.max_nodes, "or more nodes in an exact tree")
         check_limit(self._depth[node] + 1, MAX_EXACT_HEIGHT, "or more levels in an exact tree")
         self._depth += [self._depth[node] + 1] * 2
         pair = self._draft.split(node, decision, left)
@@ -55,7 +56,7 @@ class Sketch:
         """Whether the node is a left child."""
         return node in self._lefts
 
-    def finish(self, spare: Label) -> ModalTree:
+    def finish(self, spare: Label, family: Family) -> ModalTree:
         """The tree, with the class ``spare`` on the leaves that no model reaches."""
         sources: dict[Mark, list[int]] = defaultdict(list)
         for node in sorted(self.back.keys() & self._draft.children.keys()):
@@ -81,5 +82,5 @@ class Sketch:
                 stack += zip(children, tree.split(at, left, True), strict=True)
             else:
                 tree.label[at] = self.label.get(node, spare)
-        check_limit(len(tree), self._max_nodes, "nodes in an exact tree")
-        return tree.finish()
+        check_limit(len(tree), self.max_nodes, "nodes in an exact tree")
+        return tree.finish(family)
