@@ -70,6 +70,8 @@ class Connective:
     """Where there is no dual: the negation, with ``~`` moved inside."""
     definition: Callable[[Any], Formula] | None = None
     """The same in simpler connectives, which end in ``~``, ``&`` and the diamonds."""
+    is_boolean: bool = False
+    """Whether its truth at a world depends only on its operands at that world."""
     decided_by: Literal["witnesses", "counterexamples"] | None = None
     """For a modality: ``count`` such successors make it true, or make it false."""
 
@@ -115,12 +117,14 @@ CONNECTIVES: Mapping[type[Formula], Connective] = {
     Constant: Connective(
         lambda model, f, _: np.full(model.size, f.value),
         negation=lambda f: BOTTOM if f.value else TOP,
+        is_boolean=True,
     ),
     Atom: Connective(_letter),
     Not: Connective(
         lambda _, f, truth: ~truth[f.operand],
         Spellings("~", "¬", r"\neg \lnot \sim"),
         negation=lambda f: f.operand,
+        is_boolean=True,
     ),
     And: Connective(
         lambda _, f, truth: truth[f.left] & truth[f.right],
@@ -128,6 +132,7 @@ CONNECTIVES: Mapping[type[Formula], Connective] = {
         binding=4,
         groups_left=True,
         dual=Or,
+        is_boolean=True,
     ),
     Or: Connective(
         lambda _, f, truth: truth[f.left] | truth[f.right],
@@ -136,6 +141,7 @@ CONNECTIVES: Mapping[type[Formula], Connective] = {
         groups_left=True,
         dual=And,
         definition=lambda f: ~(~f.left & ~f.right),
+        is_boolean=True,
     ),
     Implies: Connective(
         lambda _, f, truth: ~truth[f.left] | truth[f.right],
@@ -147,6 +153,7 @@ CONNECTIVES: Mapping[type[Formula], Connective] = {
         binding=2,
         negation=lambda f: f.left & ~f.right,
         definition=lambda f: ~f.left | f.right,
+        is_boolean=True,
     ),
     Iff: Connective(
         lambda _, f, truth: ~(truth[f.left] ^ truth[f.right]),
@@ -158,6 +165,7 @@ CONNECTIVES: Mapping[type[Formula], Connective] = {
         binding=1,
         negation=lambda f: Iff(f.left, ~f.right),
         definition=lambda f: (f.left & f.right) | (~f.left & ~f.right),
+        is_boolean=True,
     ),
     Diamond: _diamond(dual=Box),
     Box: _box(dual=Diamond),

@@ -1,45 +1,89 @@
 """Why a formula is true or false at a world: the parts that decide it, and the witnessing worlds.
 
-The cost is that of checking the formula, and an explanation has at most ``MAX_STEPS`` steps.
+An explanation has at most ``MAX_FACTS`` facts. The cost is that of checking the formula, and of a
+search for each fact about a built relation.
 """
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from logic.checker import truth_of
+from logic.checker import labels, truth_of
+from logic.connectives import connective
+from logic.errors import counted
 from logic.formula import (
     And,
     Atom,
-    Diamond,
     Formula,
-    Iff,
-    Implies,
     Modality,
     Not,
     Or,
-    last_parents,
     members,
     operands,
     subformulas,
+    with_operands,
 )
-from logic.model import KripkeModel, World, flat_of, initial_number, world_names, world_number
-from logic.models.flat import FlatModel, Indices, Mask
-from logic.syntax.printer import abbreviate, terminal_name
+from logic.model import (
+    KripkeModel,
+    World,
+    flat_of,
+    initial_number,
+    names_of,
+    world_names,
+    world_number,
+)
+from logic.models.flat import FlatModel
+from logic.models.paths import ShortestPaths
+from logic.models.reaching import successors
+from logic.relations import UNIVERSAL, BuiltRelation, Converse, RelationTerm
+from logic.syntax.printer import ASCII, abbreviate, shortened, terminal_name, write_relation
 
-MAX_STEPS = 60
+MAX_FACTS = 60
 _MAX_WITNESSES, _MAX_KEPT_BITS = 5, 2**31
+_SHOWN_EDGES = 20  # of a path, in text
 
 # The truth of a subformula at some worlds, which go by their numbers.
 Truth: TypeAlias = Callable[[Formula, Any], Any]
 
 
+class Route(NamedTuple):
+    """The path by which a built relation leads to a world."""
+
+    worlds: list[str]
+    relations: list[RelationTerm]
+    """For each edge: a plain relation, the converse of one, or ``UNIVERSAL``."""
+
+    def __str__(self) -> str:
+        length, half = len(self.relations), _SHOWN_EDGES // 2
+        if length <= _SHOWN_EDGES:
+            return f"by the path {self._part(0, length)}" if length else "by the empty path"
+        ends = self._part(0, half), self._part(length - half, length)
+        return f"by a path of {length:,} edges: {' ... '.join(ends)}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same, for JSON. Relations are spelled as in formulas."""
+        spelled = {r: write_relation(r, ASCII) for r in dict.fromkeys(self.relations)}
+        return {"worlds": self.worlds, "relations": [spelled[r] for r in self.relations]}
+
+    def _part(self, first: int, last: int) -> str:
+        text = terminal_name(self.worlds[first])
+        for relation, world in zip(
+            self.relations[first:last], self.worlds[first + 1 : last + 1], strict=True
+        ):
+            if isinstance(relation, Converse):
+                arrow = "<-" if relation.operand is None else f"<-{_named(relation.operand)}-"
+            else:
+                arrow = "->" if relation is None else f"-{_named(relation)}->"
+            text += f" {arrow} {terminal_name(world)}"
+        return text
+
+
 @dataclass(frozen=True)
 class Fact:
-    """One fact. The steps that follow it with a greater ``depth`` are its reasons."""
+    """A formula's truth at a world. Those after it with a greater ``depth`` are its reasons."""
 
     depth: int
     formula: str
@@ -48,10 +92,19 @@ class Fact:
     reason: str
     witnesses: list[str]
     """For a modality, the first few of the successors that decide it."""
+    path: Route | None = None
+    """How the fact that this one is a reason for gets here."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The same, for JSON."""
+        fields = {name: value for name, value in vars(self).items() if name != "path"}
+        return fields | ({"path": self.path.to_dict()} if self.path else {})
 
     def __str__(self) -> str:
         fact = f"{self.formula} is {_word(self.holds)} at {terminal_name(self.world)}"
-        return "  " * self.depth + (f"{fact}: {self.reason}" if self.reason else fact)
+        lines = [str(self.path)] if self.path else []
+        lines.append(f"{fact}: {self.reason}" if self.reason else fact)
+        return "\n".join("  " * self.depth + line for line in lines)
 
 
 @dataclass(frozen=True)
@@ -63,7 +116,7 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         """The same, for JSON."""
-        return asdict(self)
+        return {"steps": [fact.to_dict() for fact in self.steps], "complete": self.complete}
 
     def __str__(self) -> str:
         rest = [] if self.complete else ["(the rest is left out: ask about a part of the formula)"]
@@ -91,24 +144,24 @@ def explain(model: KripkeModel, f: Formula, *, world: World = None) -> Explanati
 
     steps: list[Fact] = []
     complete, explained = True, set()
-    stack = [(0, f, start)]
-    while stack and len(steps) < MAX_STEPS:
-        depth, g, at = stack.pop()
+    stack: list[tuple[int, Formula, int, Route | None]] = [(0, f, start, None)]
+    while stack and len(steps) < MAX_FACTS:
+        depth, g, at, path = stack.pop()
         holds, reason, witnesses = bool(truth(g, at)), "", []
         if not all(part in kept for part in _parts(g)):
             complete = False
         elif (g, at) in explained and _parts(g):
             reason = "as above"
-        elif isinstance(g, Modality):
-            deciding, every = _deciding_successors(flat, g, at, truth)
-            followed = deciding[:_MAX_WITNESSES].tolist()
-            witnesses = [str(names[successor]) for successor in followed]
-            reason = _modal_reason(g, holds, witnesses, len(deciding), every)
-            stack += [(depth + 1, g.operand, w) for w in reversed(followed[: None if every else 1])]
-        else:
-            stack += [(depth + 1, part, at) for part in reversed(_deciding_parts(g, at, truth))]
+        elif isinstance(g, Modality) and connective(g).decided_by:
+            reason, witnesses, followed = _modal_reasons(model, g, at, truth)
+            stack += [(depth + 1, g.operand, *each) for each in reversed(followed)]
+        elif connective(g).is_boolean:
+            parts = _deciding_parts(flat, g, at, truth)
+            stack += [(depth + 1, part, at, None) for part in reversed(parts)]
+        elif operands(g):
+            reason = f"there is no rule to explain {type(g).__name__}"
         explained.add((g, at))
-        steps.append(Fact(depth, abbreviate(g), str(names[at]), holds, reason, witnesses))
+        steps.append(Fact(depth, abbreviate(g), str(names[at]), holds, reason, witnesses, path))
     return Explanation(steps, complete and not stack)
 
 
@@ -119,36 +172,69 @@ def _parts(f: Formula) -> list[Formula]:
     return members(f) if isinstance(f, And | Or) else list(operands(f))
 
 
-def _deciding_parts(f: Formula, world: int, truth: Truth) -> list[Formula]:
-    holds, parts = truth(f, world), _parts(f)
-    if isinstance(f, Implies) and holds:
-        return [f.right] if truth(f.left, world) else [f.left]
-    if isinstance(f, Iff | Implies | Not) or holds == isinstance(f, And):
-        return parts
-    return [part for part in parts if truth(part, world) == holds][:1]
+def _deciding_parts(model: FlatModel, f: Formula, world: int, truth: Truth) -> list[Formula]:
+    """The first part that would give a Boolean connective its value alone, or else all."""
+    parts = _parts(f)
+    if len(operands(f)) == 2:
+        a, b = Atom("a"), Atom("b")
+        rows = {a: np.array([0, 0, 1, 1], bool), b: np.array([0, 1, 0, 1], bool)}
+        table = truth_of(model, with_operands(f, rows), rows).reshape(2, 2)  # type: ignore[arg-type]
+        for place, part in enumerate(parts):
+            outcomes = table.take(int(truth(part, world)), axis=min(place, 1))
+            if outcomes[0] == outcomes[1]:
+                return [part]
+    return parts
 
 
-def _deciding_successors(
-    model: FlatModel, f: Modality, world: int, truth: Truth
-) -> tuple[Indices, bool]:
-    """The successors where the operand has the modality's value, and whether all must have it."""
-    edges = model.relations.get(f.relation, slice(0))
-    first, last = model.sources[edges].searchsorted([world, world + 1])
-    successors, holds = model.targets[edges][first:last], truth(f, world)
-    return successors[truth(f.operand, successors) == holds], holds != isinstance(f, Diamond)
-
-
-def _modal_reason(f: Modality, holds: bool, witnesses: list[str], count: int, every: bool) -> str:
-    successor = "successor" if f.relation is None else f"{terminal_name(f.relation)}-successor"
-    if not count:
-        return f"it has no {successor}"
+def _modal_reasons(
+    model: KripkeModel, f: Modality, world: int, truth: Truth
+) -> tuple[str, list[str], list[tuple[int, Route | None]]]:
+    """The reason in words, the successors that it names, and those to follow, with their paths."""
+    if f.count == 0:
+        return "the count is 0", [], []
+    flat, is_diamond = flat_of(model), connective(f).decided_by == "witnesses"
+    is_far = isinstance(f.relation, BuiltRelation)
+    paths = (
+        ShortestPaths(flat, f.relation, world) if is_far and f.relation is not UNIVERSAL else None
+    )
+    after = paths.successors if paths else successors(flat, f.relation, world)
+    found = after[truth(f.operand, after) == is_diamond]
+    is_decided = len(found) >= f.count
+    deciding = found if is_decided else after
+    shown = deciding[:_MAX_WITNESSES]
+    witnesses = list(map(str, names_of(model, shown)))
     listed = ", ".join(map(terminal_name, witnesses))
-    listed += f" and {count - len(witnesses):,} more" if count > len(witnesses) else ""
-    if every:
-        return (
-            f"its only {successor} is {listed}" if count == 1 else f"its {successor}s are {listed}"
-        )
-    return f"{'witnessed' if holds else 'refuted'} by its {successor}{'s' * (count > 1)} {listed}"
+    listed += f" and {len(deciding) - len(shown):,} more" if len(deciding) > len(shown) else ""
+    by = _named(f.relation)
+    successor = "successor" if f.relation is None else f"{by}-successor"
+
+    if is_decided:
+        verb = "witnessed" if is_diamond else "refuted"
+        whom = f"its {successor}{'s' * (len(found) > 1)} {listed}"
+        reason = f"{verb} by {listed}, reached by {by}" if is_far else f"{verb} by {whom}"
+        followed = shown[: f.count].tolist()
+        return reason, witnesses, [(w, paths and _route(model, paths, world, w)) for w in followed]
+    if is_far:
+        reason = f"by {by} it reaches {'only ' * (len(after) == 1)}{listed or 'no world'}"
+    elif len(after) > 1:
+        reason = f"its {successor}s are {listed}"
+    else:
+        reason = f"its only {successor} is {listed}" if listed else f"it has no {successor}"
+    if f.count > 1 and listed:
+        there = f"{abbreviate(f.operand)} is {_word(is_diamond)} at {counted(len(found), 'world')}"
+        reason += f", and among these {there}, not {f.count:,}"
+    return reason, witnesses, [(w, None) for w in shown.tolist()]
+
+
+def _route(model: KripkeModel, paths: ShortestPaths, start: int, end: int) -> Route:
+    worlds, relations = paths.to(end)
+    return Route(list(map(str, names_of(model, np.concatenate([[start], worlds])))), relations)
+
+
+def _named(relation: RelationTerm) -> str:
+    if isinstance(relation, str):
+        return terminal_name(relation)
+    return shortened(write_relation(relation, ASCII))
 
 
 def _packed_truth(model: FlatModel, f: Formula) -> dict[Formula, Any]:
@@ -159,17 +245,7 @@ def _packed_truth(model: FlatModel, f: Formula) -> dict[Formula, Any]:
         new = [g for g in dict.fromkeys(operands(queue.popleft())) if g not in wanted]
         wanted.update(new)
         queue += new
-    last_parent = last_parents(order)
-    masks: dict[Formula, Mask] = {}
-    kept = {}
-    for g in order:
-        masks[g] = truth_of(model, g, masks)
-        if g in wanted:
-            kept[g] = np.packbits(masks[g])
-        for operand in operands(g):
-            if last_parent[operand] is g:
-                masks.pop(operand, None)
-    return kept
+    return {g: np.packbits(mask) for g, mask in labels(model, order) if g in wanted}
 
 
 def _word(value: bool) -> str:

@@ -24,6 +24,11 @@ from logic.limits import MAX_RELATION_NODES, check_limit
 Relation: TypeAlias = str | None
 """A plain relation: one that the edges of a model can belong to."""
 
+_UNBARRED = {
+    "".join(f"{c}\N{COMBINING OVERLINE}" for c in name): name + "i" * (len(name) == 1)
+    for name in [*"ALBEDO", "TPP", "NTPP", "PP"]
+}
+
 _interned: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 _interning = threading.Lock()
 
@@ -190,6 +195,17 @@ def plain_relations(relation: RelationTerm) -> list[Relation]:
 
 ANY = AnyRelation()
 UNIVERSAL = UniversalRelation()
+
+
+def unbarred(name: str) -> str:
+    """Our name for a relation between intervals or regions that SoleLogics.jl writes with a bar.
+
+    A bar marks the inverse, and its ``TPP``, ``NTPP`` and ``PP`` are already the inverses of ours.
+
+    >>> unbarred("L̅"), unbarred("A,D̅"), unbarred("N̅T̅P̅P̅"), unbarred("R̅")
+    ('Li', 'A,Di', 'NTPP', 'R̅')
+    """
+    return ",".join(_UNBARRED.get(part, part) for part in name.split(","))
 
 
 def _unpickle(rows: list[type[BuiltRelation] | Relation]) -> RelationTerm:

@@ -3,20 +3,22 @@
 from hashlib import blake2b
 from typing import NamedTuple
 
+from logic.connectives import connective
 from logic.formula import (
     BOTTOM,
     TOP,
     And,
     Atom,
-    Box,
     Constant,
-    Diamond,
     Formula,
     Iff,
     Implies,
+    Modality,
     Not,
     Or,
+    box,
     conjunction,
+    diamond,
     disjunction,
     members,
     operands,
@@ -24,6 +26,17 @@ from logic.formula import (
     subformulas,
     subformulas_outside,
     with_operands,
+)
+from logic.relations import (
+    UNIVERSAL,
+    BuiltRelation,
+    Converse,
+    RelationTerm,
+    RelationUnion,
+    Star,
+    UniversalRelation,
+    relation_operands,
+    subrelations,
 )
 from logic.rewriting import negate
 
@@ -68,9 +81,36 @@ def _reduced(f: Formula) -> Formula:
             return BOTTOM
         case Or(a, Not(b)) | Or(Not(b), a) if a is b:
             return TOP
-        case Diamond(Constant(False) as constant) | Box(Constant(True) as constant):
-            return constant
+        case Modality(operand, relation) if decided_by := connective(f).decided_by:
+            build, reached = (diamond, TOP) if decided_by == "witnesses" else (box, BOTTOM)
+            if f.count == 0:
+                return reached
+            if operand is negate(reached):
+                return operand
+            if isinstance(relation, BuiltRelation):
+                relation = _reduced_relation(relation)
+                is_reflexive = isinstance(relation, Star | UniversalRelation)
+                if operand is reached and f.count == 1 and is_reflexive:
+                    return reached
+                return build(operand, relation, f.count)
     return f
+
+
+def _reduced_relation(relation: RelationTerm) -> RelationTerm:
+    """Without double converses and stars, and unions of a relation with itself."""
+    done: list[RelationTerm] = []
+    for part in reversed(list(subrelations(relation))):
+        if isinstance(part, BuiltRelation):
+            part = type(part)(*[done.pop() for _ in relation_operands(part)])
+        match part:
+            case Converse(Converse(same)) | Star(Star() as same):
+                part = same
+            case Converse(UniversalRelation()) | Star(UniversalRelation()):
+                part = UNIVERSAL
+            case RelationUnion(left, right) if left == right:
+                part = left
+        done.append(part)
+    return done[0]
 
 
 class _Rank(NamedTuple):

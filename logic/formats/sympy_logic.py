@@ -4,6 +4,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any
 
+from logic.connectives import connective, unsupported
 from logic.errors import InputError, TooLargeError, WrongTypeError, brief
 from logic.formula import (
     BOTTOM,
@@ -14,7 +15,6 @@ from logic.formula import (
     Formula,
     Iff,
     Implies,
-    Modality,
     Not,
     Or,
     check_formula,
@@ -57,8 +57,10 @@ def to_sympy(f: Formula) -> Any:
                 converted[g] = sympy.true if g.value else sympy.false
             elif isinstance(g, Atom):
                 converted[g] = sympy.Symbol(g.name)
-            elif isinstance(g, Modality):
+            elif not connective(g).is_boolean:
                 converted[g] = ModalSymbol(str(g))
+            elif type(g) not in connectives:
+                raise unsupported(g, "to_sympy")
             else:
                 converted[g] = connectives[type(g)](*map(converted.__getitem__, arguments))
     except RecursionError:
@@ -147,4 +149,4 @@ def _arguments(f: Formula) -> list[Formula]:
     """A chain of ``&`` or of ``|`` is one call to sympy, however long it is."""
     if isinstance(f, And | Or):
         return members(f)
-    return [] if isinstance(f, Modality) else list(operands(f))
+    return list(operands(f)) if connective(f).is_boolean else []

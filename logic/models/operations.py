@@ -14,6 +14,7 @@ from logic.formula import (
     Modality,
     Not,
     conjunction,
+    operands,
     subformulas,
     subformulas_outside,
 )
@@ -161,7 +162,7 @@ def filtrate(model: KripkeModel, formulas: Formula | Iterable[Formula]) -> Kripk
     closure = _closure(formulas if is_one else conjunction(formulas))  # type: ignore[arg-type]
     block = np.zeros(flat.size, np.intp)
     for f, truth in labels(flat, closure):
-        if isinstance(f, Atom | Modality):
+        if not connective(f).is_boolean:
             block = 2 * block + truth
             block = (np.bincount(block) > 0).cumsum()[block] - 1
     number, leaders = in_order(block, initial)
@@ -178,10 +179,11 @@ def filtrate(model: KripkeModel, formulas: Formula | Iterable[Formula]) -> Kripk
 def _closure(f: Formula) -> list[Formula]:
     """The subformulas, and what is left of each modality after a part of its relation."""
     found = dict.fromkeys(subformulas(f))
-    waiting = [g for g in found if isinstance(g, Modality)]
+    waiting = [g for g in found if operands(g) and not connective(g).is_boolean]
     while waiting:
         g = waiting.pop()
-        if g.count != 1 or (decided_by := connective(g).decided_by) is None:
+        decided_by = connective(g).decided_by
+        if not (isinstance(g, Modality) and decided_by and g.count == 1):
             raise unsupported(g, "a filtration")
         goal = g.operand if decided_by == "witnesses" else Not(g.operand)
         for rest in _unfoldings(Diamond(goal, g.relation)):

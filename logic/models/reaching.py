@@ -23,15 +23,16 @@ from logic.relations import (
     RelationTerm,
     RelationUnion,
     Star,
+    unbarred,
 )
 
 _EDGES_COMPILED = 250_000  # numba is about three times as fast as numpy here, but slow to import
 _STEPS_PER_CALL = 20_000_000
-_LIGHTER = 20  # how much less a search costs than the kernels that set the size for compiling
+LIGHTER = 20  # how much less a search costs than the kernels that set the size for compiling
 _NO_EDGES = slice(0)
 
 
-class Move(NamedTuple):
+class Transition(NamedTuple):
     """A transition of a relation's automaton."""
 
     start: int
@@ -53,9 +54,9 @@ class Product(NamedTuple):
     first_hub: int
     sources: Indices
     targets: Indices
-    moves: list[Move]
+    moves: list[Transition]
     ends: list[int]
-    """For each move, where its edges end."""
+    """For each transition, where its edges end."""
 
 
 def predecessors(model: FlatModel, relation: RelationTerm, worlds: Mask, count: int = 1) -> Mask:
@@ -99,7 +100,8 @@ def reached(model: FlatModel, world: int, *, converse: bool = False) -> Mask:
 def edges_of(model: FlatModel, relation: RelationTerm) -> tuple[Indices, Indices]:
     """The sources and targets of a plain relation's edges, its converse's, or all for ``ANY``."""
     if not isinstance(relation, BuiltRelation):
-        if model.vocabulary:
+        if model.vocabulary and relation not in model.relations:
+            relation = relation and unbarred(relation)
             model.vocabulary.warn_unless_relation(relation)
         part = model.relations.get(relation, _NO_EDGES)
         return model.sources[part], model.targets[part]
@@ -140,28 +142,34 @@ def product(model: FlatModel, relation: RelationTerm, *, backwards: bool = False
     return Product(size, final * model.size, first_hub, *edges, moves, ends[1:])
 
 
-def _automaton(relation: RelationTerm, backwards: bool) -> tuple[list[Move], int, int]:
+def _automaton(relation: RelationTerm, backwards: bool) -> tuple[list[Transition], int, int]:
     """The moves, the number of states, and the final state. The first state is 0."""
     if isinstance(relation, Star):
-        waiting, states, final = [Move(0, 0, relation.operand, backwards)], 1, 0
+        waiting, states, final = [Transition(0, 0, relation.operand, backwards)], 1, 0
     else:
-        waiting, states, final = [Move(0, 1, relation, backwards)], 2, 1
+        waiting, states, final = [Transition(0, 1, relation, backwards)], 2, 1
     moves = []
     while waiting:
         start, end, part, backwards = move = waiting.pop()
         match part:
             case Converse(operand):
-                waiting.append(Move(start, end, operand, not backwards))
+                waiting.append(Transition(start, end, operand, not backwards))
             case RelationUnion(left, right):
-                waiting += Move(start, end, right, backwards), Move(start, end, left, backwards)
+                waiting += (
+                    Transition(start, end, right, backwards),
+                    Transition(start, end, left, backwards),
+                )
             case Composition(left, right):
                 first, second = (right, left) if backwards else (left, right)
-                waiting.append(Move(states, end, second, backwards))
-                waiting.append(Move(start, states, first, backwards))
+                waiting.append(Transition(states, end, second, backwards))
+                waiting.append(Transition(start, states, first, backwards))
                 states += 1
             case Star(operand):
-                moves += Move(start, states, part, False), Move(states, end, part, False)
-                waiting.append(Move(states, states, operand, backwards))
+                moves += (
+                    Transition(start, states, part, False),
+                    Transition(states, end, part, False),
+                )
+                waiting.append(Transition(states, states, operand, backwards))
                 states += 1
             case _:
                 moves.append(move)
@@ -205,7 +213,7 @@ def _goals_reached(
     nodes: int, sources: Indices, targets: Indices, goals: Indices, enough: int
 ) -> Indices:
     """For each node of a graph, how many goals it reaches, or ``enough`` if it reaches more."""
-    size = counted_as((nodes + len(sources)) * enough // _LIGHTER, _count_goals)
+    size = counted_as((nodes + len(sources)) * enough // LIGHTER, _count_goals)
     first_into, next_into = filled(size, nodes), filled(size, len(sources))
     for_size(size, link_edges)(cells(size, targets), first_into, next_into)
     graph = cells(size, sources), first_into, next_into, cells(size, goals)

@@ -2,33 +2,26 @@ r"""Formulas pasted from LaTeX, such as ``$\Box p_1 \to \langle R \rangle \varph
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
+from logic.connectives import CONNECTIVES, CONSTANTS
 from logic.errors import InputError, suggestion
+from logic.syntax.latex_modalities import with_modalities
 from logic.syntax.latex_names import GREEK, name_in
-from logic.syntax.tokens import INFIXES, Token, Unreadable, as_written, quoted
+from logic.syntax.relation_syntax import OPERATIONS
+from logic.syntax.tokens import Token, Unreadable, as_written, quoted
 
+# Commands become our Unicode symbols, in which a disjunction and a union differ.
 _COMMANDS = {
-    spelling: plain
-    for plain, spellings in {
-        "true": r"\top",
-        "false": r"\bot \perp",
-        "~": r"\neg \lnot \sim",
-        "&": r"\land \wedge \&",
-        "|": r"\lor \vee",
-        "->": r"\to \rightarrow \Rightarrow \longrightarrow \Longrightarrow \implies \supset",
-        "<->": r"\leftrightarrow \Leftrightarrow \longleftrightarrow \Longleftrightarrow \iff"
-        r" \equiv",
-        "<>": r"\Diamond \diamond \lozenge \diamondsuit ◇ ◊",
-        "[]": r"\Box \square □",
-        "⟨": r"\langle <",
-        "⟩": r"\rangle >",
-        "[": r"\lbrack",
-        "]": r"\rbrack",
-        "{": r"\{",
-        "}": r"\}",
-    }.items()
-    for spelling in spellings.split()
-}
+    command: spellings.unicode.split()[0]
+    for spellings in [
+        *CONSTANTS.values(),
+        *(s for row in CONNECTIVES.values() for s in (row.symbol, row.opening, row.closing)),
+        *(operation.symbol for operation in OPERATIONS.values()),
+    ]
+    for command in spellings.latex.split()
+    if command.startswith("\\")
+} | {"◊": "◇", "<": "⟨", ">": "⟩", r"\{": "{", r"\}": "}", r"\mid": "|", r"\ast": "*"}
 _LETTERS = {command: letter for letter, command in GREEK.items()}
 _FONTS = (
     "math(?:it|rm|tt|sf|bf|cal)|text(?:it|rm|tt|sf|bf|sc|normal)?|operatorname|mbox|overline|bar"
@@ -54,11 +47,12 @@ _EATEN = re.compile(
     r"(?:\t(?:op?|ext)|\n(?:eg)|\r(?:ight(?:arrow)?|angle)|\x08(?:ot|eta|igl?r?)|\x0b(?:ee|arphi)"
     r"|\x07lpha)(?![A-Za-z])"
 )
-_SIGN = re.compile(r'(?:[^"\\${]++|"(?:[^"\\]|\\.)*+")*+[\\${]')
+_SIGN = re.compile(r'(?:[^"\\${]++|"(?:[^"\\]|\\.)*+"|(?<![_^])\{[\s0-9]++\})*+[\\${]')
+_BARE_SUPERSCRIPT = re.compile(r"-1|[-*+]")
 
 
 def is_latex(text: str) -> bool:
-    """Whether text has a backslash, a dollar or a brace outside quoted names."""
+    """Whether text has a backslash, a dollar or a brace outside quoted names and counts."""
     return bool(_SIGN.match(text) or _EATEN.search(text))
 
 
@@ -67,7 +61,7 @@ def latex_tokens(text: str) -> list[Token]:
     if eaten := _EATEN.search(text):
         cause = 'Python took this backslash for an escape: write LaTeX in a raw string, r"..."'
         raise Unreadable(eaten.start(), cause)
-    tokens = list(_with_round_brackets(_with_modalities(list(_scan(text)))))
+    tokens = list(_with_round_brackets(with_modalities(text, partial(_scan, text))))
     for token in tokens:
         # Papers use it both for a negation and for another letter, so either reading would guess.
         if text.startswith((r"\overline", r"\bar"), token.start):
@@ -75,9 +69,8 @@ def latex_tokens(text: str) -> list[Token]:
     return tokens
 
 
-def _scan(text: str) -> Iterator[Token]:
-    end = 0
-    while (start := _after_blanks(text, end)) < len(text):
+def _scan(text: str, end: int, stop: int) -> Iterator[Token]:
+    while (start := _after_blanks(text, end)) < stop:
         try:
             plain, end = _token_at(text, start)
         except InputError as error:
@@ -90,7 +83,12 @@ def _after_blanks(text: str, offset: int) -> int:
 
 
 def _token_at(text: str, start: int) -> tuple[str, int]:
-    """A token, in which a name is always quoted, and where it ends."""
+    """A token, in which a name is always quoted, and where it ends. A script keeps its sign."""
+    if text[start] == "^" and (bare := _BARE_SUPERSCRIPT.match(text, start + 1)):
+        return text[start : bare.end()], bare.end()
+    if text[start] in "^_":
+        script, end = _argument(text, start + 1)
+        return text[start] + script, end
     if font := _FONT.match(text, start):
         spelled, end = _argument(text, font.end())
         name = name_in(spelled)
@@ -103,7 +101,7 @@ def _token_at(text: str, start: int) -> tuple[str, int]:
         assert symbol is not None
         spelled, end = symbol[1] or symbol[2], symbol.end()
         if spelled not in _LETTERS:
-            return _connective(spelled, text, end)
+            return _connective(spelled), end
         name = _LETTERS[spelled]
     if spelled.strip() in ("true", "false") and not text.startswith(("_", "'"), end):
         return name, end
@@ -119,17 +117,15 @@ def _token_at(text: str, start: int) -> tuple[str, int]:
     return (name if not font and name.isdigit() else quoted(name)), end
 
 
-def _connective(spelled: str, text: str, end: int) -> tuple[str, int]:
+def _connective(spelled: str) -> str:
+    if spelled == '"':
+        raise InputError(r"in LaTeX, a name with other characters is written \text{…}")
     if spelled == "~":
         raise InputError(r"in LaTeX, ~ is a space: write \neg or a blank")
     if spelled.startswith("\\") and spelled not in _COMMANDS:
         hint = suggestion(spelled, [*_COMMANDS, *_LETTERS]).replace("\\\\", "\\")
         raise InputError(f"unknown command {as_written(spelled)}{hint}")
-    plain = _COMMANDS.get(spelled, spelled)
-    if plain in ("<>", "[]") and text.startswith("_", end):
-        relation, end = _argument(text, end + 1)
-        return plain[0] + quoted(name_in(relation)) + plain[1], end
-    return plain, end
+    return _COMMANDS.get(spelled, spelled)
 
 
 def _argument(text: str, start: int) -> tuple[str, int]:
@@ -146,25 +142,6 @@ def _argument(text: str, start: int) -> tuple[str, int]:
         if not depth:
             return text[start + 1 : brace.start()], brace.end()
     raise InputError("a brace after this is never closed")
-
-
-def _with_modalities(tokens: list[Token]) -> Iterator[Token]:
-    """Join ``⟨ R ⟩`` and ``[ R ]``, unless the latter is a letter in brackets."""
-    plains = [token.plain for token in tokens] + [""] * 3
-    i = 0
-    while i < len(tokens):
-        closing = {"⟨": "⟩", "[": "]"}.get(plains[i])
-        inside = plains[i + 1]
-        named = inside.startswith('"') or inside.isdigit() or inside in ("true", "false")
-        last = i + 1 + named
-        ends_formula = plains[last + 1] in INFIXES or plains[last + 1] in ("", *_CLOSING.values())
-        if plains[last] == closing and not (named and closing == "]" and ends_formula):
-            relation = (inside if inside.startswith('"') else quoted(inside)) if named else ""
-            yield Token(plains[i] + relation + closing, tokens[i].start, tokens[last].end)
-            i = last + 1
-        else:
-            yield tokens[i]
-            i += 1
 
 
 def _with_round_brackets(tokens: Iterator[Token]) -> Iterator[Token]:

@@ -94,6 +94,7 @@ _READ = (
     _CHARACTERS
     | {command: c for c, command in GREEK.items()}
     | {r"\le": "≤", r"\leq": "≤", r"\ge": "≥", r"\geq": "≥", r"\neq": "≠", r"\,": " "}
+    | {r"\leqslant": "≤", r"\geqslant": "≥", r"\lt": "<", r"\gt": ">"}
     | {r"\min": "min", r"\max": "max", r"\textbackslash": "\\", r"\textless": "<"}
     | {r"\textgreater": ">"}
     | dict.fromkeys(["{", "}", "$", r"\text", r"\mathit", r"\mathrm", r"\mathtt", r"\mathsf"], "")

@@ -1,6 +1,7 @@
 """Text to formulas, by operator precedence with explicit stacks, in linear time."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
@@ -11,7 +12,7 @@ from logic.formula import Atom, Box, Diamond, Formula, Graded, box, diamond
 from logic.limits import MAX_COUNT
 from logic.relations import RelationTerm
 from logic.syntax.hints import spelling_hint
-from logic.syntax.relation_syntax import SUFFIXES, read_relation
+from logic.syntax.relation_syntax import SUFFIX_PATTERN, read_relation
 from logic.syntax.tokens import STRING, WORD_CHARACTER, Token, Unreadable, as_written, read_name
 
 # What a token means: its role, and the formula or the constructor that goes with it.
@@ -61,16 +62,17 @@ _BRACKETS = {
 }
 
 _RELATION = rf"(?:{WORD_CHARACTER}|{STRING}|[\s().;|*^@+]|-(?!>))*+"
-_COUNT = r"\s*+(?:\{\s*+([0-9]++)\s*+\}|([≥≤]|[<>]=?+|=)\s*+([0-9]++)(?!\.))"
+_COUNT = r"\s*+(?:\{\s*+([0-9]++)\s*+\}|([≥≤]|[<>]=?+|=)\s*+([0-9]++)(?![.>]))"
 _MODALITIES = [
     *(f"{re.escape(a)}({_RELATION}){re.escape(b)}" for a, b in _BRACKETS),
-    f"(?:{_one_of(_BARE)})((?:{SUFFIXES})*+)",
+    f"(?:{_one_of(_BARE)})((?:{SUFFIX_PATTERN})*+)",
 ]
 _MODALITY = re.compile(f"(?:{'|'.join(_MODALITIES)})(?:{_COUNT})?+")
-MODALITY = re.sub(r"(?<![\\])\((?![?)])", "(?:", _MODALITY.pattern)
-"""The pattern of a modality with its relation and its count, without groups."""
+# The same without groups, which would make findall() return them.
+MODALITY, COUNT = (re.sub(r"(?<!\\)\((?![?)])", "(?:", p) for p in (_MODALITY.pattern, _COUNT))
 _SYMBOLS = _one_of(s for s in VOCABULARY if len(s) > 1 and s not in _BARE and not s.isalpha())
 _TOKEN = re.compile(rf"[()]|{WORD_CHARACTER}+|{_SYMBOLS}|{MODALITY}|{STRING}?|\S")
+_RAISED = re.compile(rf"{STRING}?|([◊□])[ᴬ-ᵂ]")
 
 
 def parse(text: str) -> Formula:
@@ -97,22 +99,37 @@ def parse(text: str) -> Formula:
 
 def parse_any(text: str, *, line: int | None = None) -> Formula:
     """Read a formula in our syntax, or failing that in the dialect that it looks like."""
+    # To us a superscript after a modality starts a letter, and to SoleLogics.jl it is a relation.
+    raised = "" if text.isascii() else "".join(_RAISED.findall(text))
     try:
-        return parse_with(VOCABULARY, text, line=line)
+        if "◊" not in raised:  # we never write that diamond
+            formula = parse_with(VOCABULARY, text, line=line)
+            if raised:
+                remark = (
+                    "a superscript after □ is read as part of a letter: a relation is written [R]"
+                )
+                warnings.warn(remark, stacklevel=3)
+            return formula
     except ParseError:
-        # Their patterns take long to compile, so they are loaded on first use.
-        from logic.syntax.latex import is_latex, latex_tokens
-        from logic.syntax.sole import is_sole, sole_tokens
-
-        dialect = latex_tokens if is_latex(text) else sole_tokens if is_sole(text) else None
-        if dialect is None:
+        if (dialect := _dialect(text)) is None:
             raise
+    else:
+        dialect = _dialect(text)
+        assert dialect is not None
     try:
         tokens = dialect(text)
     except Unreadable as error:
         raise _error(text, error.offset, error.cause, line) from None
     plain = [token.plain for token in tokens]
     return _read(VOCABULARY, plain, text, tokens.__getitem__, line)
+
+
+def _dialect(text: str) -> Callable[[str], list[Token]] | None:
+    # Their patterns take long to compile, so they are loaded on first use.
+    from logic.syntax.latex import is_latex, latex_tokens
+    from logic.syntax.sole import is_sole, sole_tokens
+
+    return latex_tokens if is_latex(text) else sole_tokens if is_sole(text) else None
 
 
 def parse_with(vocabulary: Mapping[str, Meaning], text: str, *, line: int | None = None) -> Formula:

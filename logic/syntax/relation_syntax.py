@@ -42,17 +42,32 @@ _KINDS = {
     for kind, (_, symbol, _) in OPERATIONS.items()
     for spelling in f"{symbol.ascii} {symbol.unicode}".split()
 }
-SUFFIXES = "|".join(
+SUFFIX_PATTERN = "|".join(
     re.escape(s) for s, kind in _KINDS.items() if OPERATIONS[kind].binding == SUFFIX
 )
 _SIGNS = "".join(s[0] for s in _KINDS if not s.isascii()) + "⁺"
-_TOKEN = re.compile(rf"{SUFFIXES}|@\w*+|(?:(?![{_SIGNS}]){WORD_CHARACTER})++|{STRING}?|\S")
+_TOKEN = re.compile(rf"{SUFFIX_PATTERN}|@\w*+|(?:(?![{_SIGNS}]){WORD_CHARACTER})++|{STRING}?|\S")
 _HINTS = {
     "+": "one or more steps are written R;R*, and a union R|S",
     "⁺": "one or more steps are written R;R*",
     "^": "the converse is written R^-1, and the star R*",
     "-": 'the converse is written R^-1, and a name such as "a-b" goes in double quotes',
 }
+_NAME_PART = rf"(?:(?![{_SIGNS}²³¹⁰-⁾])[\w\N{{COMBINING OVERLINE}}])++"
+_BARE_NAME = re.compile(
+    rf"(?:{_NAME_PART}|[=<>◉])(?:,(?:{_NAME_PART}|[=<>]))*+"
+    rf"|{_NAME_PART}(?:{_NAME_PART}|[ ,/:'()\[\]]|-(?!1?\Z))*+"
+    r"|@(?!all)[^*^;|∪⁻⁺]++"
+)
+
+
+def is_bare_name(text: str) -> bool:
+    """Whether pasted text is one name, with nothing in it that might be an operation.
+
+    >>> [is_bare_name(text) for text in ["A,L", "@3/8", "send(1, 2)", "R+", "R∩S", "[0,5]"]]
+    [True, True, True, False, False, False]
+    """
+    return _BARE_NAME.fullmatch(text) is not None
 
 
 def read_relation(text: str) -> RelationTerm:

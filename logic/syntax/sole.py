@@ -1,32 +1,60 @@
 """Formulas as SoleLogics.jl prints them.
 
 Beyond our own Unicode symbols, it has conditions such as ``min[V1] ≥ 0.5`` and integers as letters,
-symbols as relations (``⟨=⟩``, ``[A,L̅]``), and a function notation (``∧(p, q)``).
+symbols as relations (``⟨=⟩``, ``[A,L̅]``), counts (``◊2``), and a function notation (``∧(p, q)``).
+ModalDecisionTrees.jl puts the number of a data set's modality before a decision (``{1}``).
 """
 
 import re
+import unicodedata
+import warnings
 from collections.abc import Iterator
 
+from logic.syntax.parser import COUNT, MODALITY
+from logic.syntax.relation_syntax import is_bare_name
 from logic.syntax.tokens import INFIXES, STRING, Token, Unreadable, quoted
 
+# SoleData.jl's short forms: V1 ⪰ 3 is min[V1] ≥ 3.
+_ABBREVIATED = dict(
+    zip(
+        "⪰↓⤓≻⪯↑⤒≺",
+        [(f, c) for f, cs in (("min", "≥<≤>"), ("max", "≤>≥<")) for c in cs],
+        strict=True,
+    )
+)
+_SHORT = "".join(_ABBREVIATED)
+# There these lead to smaller regions, and here to larger ones.
+_REVERSED = ("TPP", "NTPP", "PP")
+
 _NUMBER = r"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eEf][-+]?+\d++)?+|Inf)(?![\w.])"
-_WORD = r"""[^\s!-/:-@\[-^`{-~⊤⊥¬∧∨→↔◇◊□⟨⟩≤≥≠⪳⪴∈]++"""
+_WORD = rf"""[^\s!-/:-@\[-^`{{-~⊤⊥¬∧∨→↔◇◊□⟨⟩≤≥≠⪳⪴∈{_SHORT}]++"""
 _NAME = rf"(?!\d){_WORD}"
+_VARIABLE = r"\[(?:[^\[\]\n]|\[[^\[\]\n]*+\])*+\]"
+_OPERAND = r"""\s*+(?!<->)[\w"(\[<⟨¬~◊◇□⊤⊥]"""
 # Brackets around a connective hold a formula, as in an announcement, and no relation's name.
-_IN_RELATION = r"""(?!->)[^⟨⟩\[\]"¬∧∨→↔◇◊□&|~\n]"""
+_IN_RELATION = r"""(?!->)[^⟨⟩\[\]"¬∧∨→↔◇◊□&~\n]"""
 _TOKEN = re.compile(
     rf"""
-    (?P<feature> {_NAME} (?:\[[^\[\]\n]*+\])?+ | \[[^\[\]\n]++\] ) \s*+
-        (?: (?P<order> [<>]=?+ | [≤≥] | [⪳⪴][₀-₉]*+ ) \s*+ (?P<bound> {_NUMBER} )
+    (?P<remark> \A\s*+SyntaxBranch: | (?:Restricted|Simple)Decision(?=\() )
+    | \{{ (?P<source> \d++ ) \}}
+    | (?P<feature> {_NAME} (?:{_VARIABLE})?+
+                 | (?! \[\] | {_VARIABLE} {COUNT} {_OPERAND} ) {_VARIABLE} ) \s*+
+        (?: (?P<order> [<>]=?+ | [≤≥] | [⪳⪴{_SHORT}][₀-₉]*+ ) \s*+ (?P<bound> {_NUMBER} )
           | (?P<equality> [=!]= | ≠ ) \s*+ (?P<value> {_NUMBER} | {_WORD} )
           | (?P<member> ∈ ) \s*+ (?P<range> [\[(] {_NUMBER} ,\s*+ {_NUMBER} [\])] ) )
     | (?P<modality> ⟨ (?:{_IN_RELATION}|[\[\]])*+ ⟩ | \[ (?:{_IN_RELATION})*+ \] )
+        (?P<count> {COUNT} )?+
+    | (?P<symbol> [◊□] ) (?: (?P<least> [0-9]++ ) (?={_OPERAND})
+                           | (?P<raised> [ᴬ-ᵂ⁼] [ᴬ-ᵂ\N{{COMBINING OVERLINE}}]*+ ) )
     | (?P<integer> -?+\d++(?![\w.]) )
-    | <-> | -> | [<⟨\[] \s*+ (?:{_WORD}|{STRING})?+ \s*+ [>⟩\]] | {STRING}? | {_WORD} | \S
+    | <-> | -> | {MODALITY} | {STRING}? | {_WORD} | \S
     """,
     re.VERBOSE,
 )
-_SIGN = re.compile(r"[¬∧∨→◊□⟨≤≥⪳⪴∈]|\]\s*+[<>]=?+\s*+[-\d.]|\[[=<>◉]\]")
+_SIGN = re.compile(
+    rf"[¬∧∨→◊□⟨≤≥⪳⪴∈{_SHORT}]|\]\s*+[<>]=?+\s*+[-\d.]|\[[=<>◉]\]|\A\s*+(?:\{{\d|SyntaxBranch:)"
+)
+_OURS = re.compile(r'[&|~"]|->|<\w*>')
 
 
 def is_sole(text: str) -> bool:
@@ -36,19 +64,48 @@ def is_sole(text: str) -> bool:
 
 def sole_tokens(text: str) -> list[Token]:
     """The formula in the tokens of our own syntax."""
-    matches = list(_TOKEN.finditer(text))
+    matches = [match for match in _TOKEN.finditer(text) if not match["remark"]]
+    sources = [match for match in matches if match["source"]]
+    if other := next((match for match in sources if match[0] != sources[0][0]), None):
+        cause = f"{sources[0][0]} and {other[0]} speak of different models: read each on its own"
+        raise Unreadable(other.start(), cause)
     # Next to other letters, 0 and 1 are more likely meant as constants than as letters.
     numbered = not any(match["feature"] or match[0].isidentifier() for match in matches)
-    tokens = [Token(_plain(match, numbered), *match.span()) for match in matches]
+    # The rules that we print have such conditions too, but with our ASCII connectives.
+    is_theirs = not any(_OURS.match(match[0]) for match in matches)
+    tokens = [
+        Token(_plain(match, numbered, is_theirs), *match.span())
+        for match in matches
+        if not match["source"]
+    ]
     return list(_in_infix_notation(tokens))
 
 
-def _plain(match: re.Match[str], numbered: bool) -> str:
+def _plain(match: re.Match[str], numbered: bool, is_theirs: bool) -> str:
+    if match["order"] in _ABBREVIATED:
+        feature, comparison = _ABBREVIATED[match["order"]]
+        return quoted(f"{feature}[{match['feature']}] {comparison} {match['bound']}")
     if match["feature"]:
         return quoted(" ".join(filter(None, match.groups())))
-    if match["modality"] and (relation := match[0][1:-1].strip()):
-        return match[0][0] + quoted(relation) + match[0][-1]
+    if match["least"]:
+        return f"{match['symbol']}{{{match['least']}}}"
+    if match["raised"]:
+        relation = _relation(unicodedata.normalize("NFKC", match["raised"]), is_theirs)
+        return f"⟨{relation}⟩" if match["symbol"] == "◊" else f"[{relation}]"
+    if (modality := match["modality"]) and is_bare_name(name := modality[1:-1].strip()):
+        return modality[0] + _relation(name, is_theirs) + modality[-1] + (match["count"] or "")
     return quoted(match[0]) if match["integer"] and numbered else match[0]
+
+
+def _relation(name: str, is_theirs: bool) -> str:
+    if is_theirs and name in _REVERSED:
+        warnings.warn(
+            f"{name} is read as in SoleLogics.jl, where it leads to smaller regions. "
+            f"That is our <{name}i>; our <{name}> leads to larger ones",
+            stacklevel=2,
+        )
+        name += "i"
+    return quoted(name)
 
 
 def _in_infix_notation(tokens: list[Token]) -> Iterator[Token]:

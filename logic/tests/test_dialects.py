@@ -96,7 +96,6 @@ def test_sole_is_read(text, ours):
         ("∧(p)", 4, "two operands"),
         ("∧(p, q, r)", 7, "','"),
         ("p ∧ 1", 5, "not an identifier"),
-        ("◊2(p ∨ q)", 2, "not an identifier"),
         ("x < 1", 3, "double quotes"),
     ],
 )

@@ -18,7 +18,7 @@ from logic import (
     is_valid,
     parse,
 )
-from logic.explanation import MAX_STEPS, explain
+from logic.explanation import MAX_FACTS, explain
 from logic.formula import conjunction, operands
 from logic.tests.awkward import awkward_model
 from logic.tests.strategies import formulas, models
@@ -82,7 +82,7 @@ def test_the_one_false_conjunct_of_thousands_is_named():
 def test_a_huge_formula_has_a_short_explanation(grow, times):
     f = reduce(lambda g, _: grow(g), range(times), Atom("p"))
     result = explain(KripkeModel({0: []}, [(0, 0)], 0), f)
-    assert (len(result.steps), result.complete) == (MAX_STEPS, False)
+    assert (len(result.steps), result.complete) == (MAX_FACTS, False)
     assert str(result).endswith("ask about a part of the formula)")
     assert len(json.dumps(result.to_dict())) < 50_000
 

@@ -13,6 +13,7 @@ from logic.bisimulation.distinguishing import distinguishing_within
 from logic.errors import printable
 from logic.formats.documents import format_json
 from logic.formats.model_files import load_model, output_format, save_model
+from logic.formats.overwriting import plan_outputs
 from logic.limits import MAX_PRINTED_NODES
 from trees.cli.app import Json, ModelFile, mdt
 from trees.cli.output import Status, finish, say, say_json, warn
@@ -72,6 +73,7 @@ def minimize(
     """Print or save the least model that is bisimilar to a given one."""
     if output is not None:
         output_format(output)  # a wrong suffix is refused before the work, not after it
+    plan_outputs(output)
     given = load_model(model)
     least = quotient(given, counting=counting, converse=converse)
     if output is not None:
