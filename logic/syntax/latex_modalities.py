@@ -26,6 +26,7 @@ _IN_RELATION = {"(", ")", ",", "=", "true", "false"} | {
 }
 _AFTER_FORMULA = INFIXES | {"", ")", "]", "}"}
 _COUNT = re.compile(r"\s*+([≥≤]|[<>]=?+|=)\s*+([0-9]++)\s*+")
+_WHOLE = "a modality has one count, which is a whole number in digits"
 _HIDDEN_SUFFIX = re.compile(r"(?<!\\)\^|(?<!\{)\*")  # our own names have these in other forms
 
 Scanner = Callable[[int, int], Iterable[Token]]
@@ -60,6 +61,8 @@ def with_modalities(text: str, scan: Scanner) -> Iterator[Token]:
         braces = "".join(token.plain[:20] for token in tokens[i : i + 3])
         if not count and re.fullmatch(r"\{[0-9]+\}", braces):
             count, i = f"{{{tokens[i + 1].plain}}}", i + 3
+        elif re.match(r"\{[-0-9]", braces):
+            raise Unreadable(tokens[i].start, _WHOLE)
         relation = f"({relation}){suffixes}" if suffixes else relation
         plain = opening + relation + _CLOSING[opening] + count
         yield Token(plain, first.start, tokens[i - 1].end)
@@ -105,6 +108,8 @@ def _relation(text: str, tokens: Iterable[Token]) -> str:
 def _subscript(text: str, script: Token, scan: Scanner) -> str:
     if is_bare_name(name := _as_name(script.plain[1:])):
         return quoted(name)
+    if re.match(r"[≥≤<>=].", name):
+        raise Unreadable(script.start, _WHOLE)
     braces = text[script.start + 1] == "{"
     return _relation(text, scan(script.start + 1 + braces, script.end - braces))
 

@@ -12,7 +12,7 @@ from logic.formula import Atom, Box, Diamond, Formula, Graded, box, diamond
 from logic.limits import MAX_COUNT
 from logic.relations import RelationTerm
 from logic.syntax.hints import spelling_hint
-from logic.syntax.relation_syntax import SUFFIX_PATTERN, read_relation
+from logic.syntax.relation_syntax import SUFFIX_PATTERN, read_relation, unknown_relation
 from logic.syntax.tokens import STRING, WORD_CHARACTER, Token, Unreadable, as_written, read_name
 
 # What a token means: its role, and the formula or the constructor that goes with it.
@@ -216,6 +216,8 @@ def _read(
 def _meaning(token: str) -> Meaning:
     """The meaning of a token that holds a name, a relation or a count."""
     if token.isidentifier() or not (match := _MODALITY.fullmatch(token)):
+        if (token[0], token[-1]) in _BRACKETS:
+            raise unknown_relation(token[1:-1])
         return OPERAND, Atom(read_name(token))
     *relations, braced, comparison, compared = match.groups()
     group = next(i for i, inside in enumerate(relations, 1) if inside is not None)

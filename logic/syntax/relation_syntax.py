@@ -70,6 +70,14 @@ def is_bare_name(text: str) -> bool:
     return _BARE_NAME.fullmatch(text) is not None
 
 
+def unknown_relation(text: str) -> InputError:
+    """The error for what is between a modality's brackets, and neither a name nor an operation."""
+    return InputError(
+        f"unknown notation {brief(text)}: relations are built with ^-1, *, ; and |, "
+        "and a name that is no identifier goes in double quotes"
+    )
+
+
 def read_relation(text: str) -> RelationTerm:
     """The relation that a text spells. Where an operand is left out, it is the unnamed relation.
 
@@ -104,11 +112,10 @@ def read_relation(text: str) -> RelationTerm:
                 waiting.pop()
             elif token in _HINTS:
                 raise InputError(_HINTS[token])
+            elif not (kind or token.isidentifier() or token.isdecimal() or token[0] in '"('):
+                raise unknown_relation(token)
             elif started:
-                raise InputError(
-                    f"expected ;, |, * or ^-1 in a relation, found {brief(token)}: "
-                    "a name that is no identifier goes in double quotes"
-                )
+                raise InputError(f"expected ;, |, * or ^-1 in a relation, found {brief(token)}")
             elif token == "(":
                 waiting.append((0, match.start(), None))
             else:

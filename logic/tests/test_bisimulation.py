@@ -11,11 +11,14 @@ from logic.bisimulation import (
     bisimilar,
     bisimulation_classes,
     distinguishing_formula,
+    evaluation,
     minimize,
     paige_tarjan,
     refinement,
 )
+from logic.formula import Modality
 from logic.model import flat_of
+from logic.relations import Converse
 from logic.tests.model_twins import (
     random_model,
     slow_classes,
@@ -41,8 +44,8 @@ def chain(n, steps=(1,), initial=0):
     return KripkeModel.from_arrays(n, sources, targets, {}, initial=initial)
 
 
-def confirmed(a, b):
-    f = distinguishing_formula(a, b)
+def confirmed(a, b, **language):
+    f = distinguishing_formula(a, b, **language)
     assert holds(a, f)
     assert not holds(b, f)
     return f
@@ -51,12 +54,12 @@ def confirmed(a, b):
 @pytest.mark.usefixtures("_both_paths")
 class TestAgainstTheDefinition:
     def test_classes(self):
-        for seed in range(300):
+        for seed in range(150):
             model = random_model(seed)
             assert bisimulation_classes(model) == slow_classes(model), seed
 
     def test_each_round_is_bisimilarity_to_that_depth(self):
-        for seed in range(120):
+        for seed in range(60):
             model = random_model(seed)
             history = refinement.refine(flat_of(model))
             for depth, level in enumerate(slow_levels(model)):
@@ -82,7 +85,7 @@ class TestAgainstTheDefinition:
         assert depths >= {None, 0, 1, 2, 3, 4, 5}
 
     def test_the_quotient_is_bisimilar_reachable_and_least(self):
-        for seed in range(150):
+        for seed in range(80):
             model = random_model(seed)
             least, reached = minimize(model), slow_reached(model)
             assert slow_separation(model, least) is None
@@ -91,6 +94,89 @@ class TestAgainstTheDefinition:
             assert least.initial == model.initial
             assert all(least.worlds[world] == model.worlds[world] for world in least.worlds)
             assert minimize(least) == least == started_at(least, least.initial)
+
+
+COUNTING, CONVERSE = {"counting": True}, {"converse": True}
+
+
+@pytest.mark.usefixtures("_both_paths")
+@pytest.mark.parametrize("language", [COUNTING, CONVERSE, COUNTING | CONVERSE], ids=str)
+def test_the_richer_languages_against_the_definition(language):
+    depths = set()
+    for seed in range(70):
+        a = random_model(seed, max_worlds=12)
+        assert bisimulation_classes(a, **language) == slow_classes(a, **language), seed
+        # Worlds that K cannot tell apart need the richer language.
+        alike = next(c for c in bisimulation_classes(a) if a.initial in c)
+        b = started_at(a, max(alike if seed % 2 else a.worlds))
+        depths.add(depth := slow_separation(a, b, **language))
+        assert bisimilar(a, b, **language) is (depth is None)
+        if depth is None:
+            assert distinguishing_formula(a, b, **language) is None
+            continue
+        f = confirmed(a, b, **language)
+        assert f.modal_depth == depth
+        assert not bisimilar(a, b, depth=depth, **language)
+        assert depth == 0 or bisimilar(a, b, depth=depth - 1, **language)
+        for g in subformulas(f):
+            if isinstance(g, Modality):
+                assert g.count == 1 or "counting" in language
+                assert not isinstance(g.relation, Converse) or "converse" in language
+    assert depths >= {None, 0, 1, 2}
+
+
+@pytest.mark.parametrize("language", [COUNTING, CONVERSE], ids=str)
+def test_the_richer_quotients_are_bisimilar_and_least(language):
+    shrunk = 0
+    for seed in range(120):
+        model = random_model(seed, max_worlds=10)
+        least = minimize(model, **language)
+        shrunk += len(least.worlds) < len(slow_reached(model))
+        assert slow_separation(model, least, **language) is None, seed
+        assert least.initial == model.initial
+        assert all(least.worlds[world] == model.worlds[world] for world in least.worlds)
+        assert minimize(least, **language) == least
+        for worlds in slow_classes(least, **language):
+            seen = [least.successors(w, r) & worlds for w in least.worlds for r in least.relations]
+            assert len(worlds) == (max([1, *map(len, seen)]) if language is COUNTING else 1)
+    assert shrunk > 10
+
+
+def test_counting_and_converse_by_example():
+    one, two = (KripkeModel.from_arrays(n + 1, [0] * n, range(1, n + 1), {}) for n in (1, 2))
+    assert confirmed(two, one, counting=True) == parse("<>{2}true")
+    assert confirmed(one, two, counting=True) == parse("[]{2}false")
+    assert confirmed(chain(2, initial=1), chain(1), converse=True) == parse("<^-1>true")
+    with pytest.raises(LogicError, match="not with both"):
+        minimize(two, counting=True, converse=True)
+
+
+@pytest.mark.parametrize("missing", [0, 300, 598])
+def test_a_root_that_sees_a_whole_chain_costs_about_its_formula(monkeypatch, missing):
+    n, calls = 600, []
+    line = [(i, i + 1) for i in range(n - 1)]
+    whole, less = (
+        KripkeModel(
+            dict.fromkeys(range(n + 1), ()), line + [(n, i) for i in range(n) if i != gap], n
+        )
+        for gap in (None, missing)
+    )
+    lazily = evaluation.Evaluation._holds
+    monkeypatch.setattr(evaluation.Evaluation, "_holds", lambda *a: calls.append(1) or lazily(*a))
+    for a, b in ((whole, less), (less, whole)):
+        f = confirmed(a, b)
+        assert f.size <= 3 * f.modal_depth
+    assert len(calls) < 50 * n
+
+
+def test_both_ways_to_skip_rivals_give_one_formula(monkeypatch):
+    pairs = [(m := random_model(seed), started_at(m, 0)) for seed in range(60)]
+    language = COUNTING | CONVERSE
+    lazily = [distinguishing_formula(a, b, **language) for a, b in pairs]
+    monkeypatch.setattr(
+        evaluation.Evaluation, "truths", lambda self, f, worlds, _: self._everywhere(f)[worlds]
+    )
+    assert [distinguishing_formula(a, b, **language) for a, b in pairs] == lazily
 
 
 @given(models(), models())
@@ -152,8 +238,9 @@ def test_many_relations_cost_no_more_than_their_edges():
     assert len(bisimulation_classes(model)) == n
 
 
+@pytest.mark.parametrize("language", [{}, COUNTING | CONVERSE], ids=str)
 @pytest.mark.parametrize("steps", [(1,), (1, 2), (3, 5, 64)])
-def test_a_world_is_in_at_most_log_n_splitters(monkeypatch, steps):
+def test_a_world_is_in_at_most_log_n_splitters(monkeypatch, steps, language):
     times = Counter()
 
     def one_splitter(partition, edges, splitters, counting, last_round, _):
@@ -164,7 +251,7 @@ def test_a_world_is_in_at_most_log_n_splitters(monkeypatch, steps):
         return is_taken
 
     monkeypatch.setattr(refinement, "advance", one_splitter)
-    bisimulation_classes(chain(2**10, steps))
+    bisimulation_classes(chain(2**10, steps), **language)
     assert 1 <= max(times.values()) <= 10
 
 

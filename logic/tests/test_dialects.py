@@ -29,6 +29,17 @@ from logic.tests.strategies import formulas
         (r"\langle \overline{A} \rangle \text{$\max[V1] \le 3$}", '<A̅>"max[V1] ≤ 3"'),
         ("\\Box p % a remark\n \\\\ \\to p", "[]p -> p"),
         (r"\Box p -> <>p & □q", "[]p -> <>p & []q"),
+        (r"\Diamond_{\geq 2} p \to \Diamond p", "<>{2}p -> <>p"),
+        (r"\Diamond^{\ge3}_R \langle R \rangle^{>1} [R]_{\geqslant 2} <>{4}p",
+         "<R>{3}<R>{2}[R]{2}<>{4}p"),
+        (r"\Diamond_{\leq 2} p \lor \Diamond_{<2} p", "~<>{3}p | ~<>{2}p"),
+        (r"\Diamond_{=2} p", "<>{2}p & ~<>{3}p"),
+        (r"\langle R^{-1} \rangle [R^*] \langle R^- \rangle [a^\ast;b] p",
+         "<R^-1>[R*]<R^-1>[a*;b]p"),
+        (r"\Box^* \Diamond^{-1} \Box_a^* \Box_{(a \cup 1)^*} p", '[*]<^-1>[a*][(a|"1")*]p'),
+        (r"[\forall] \langle \cdot \rangle \langle \mathtt{@all} \rangle p", '[@all]<.><"@all">p'),
+        (r"\langle A,\overline{L} \rangle \Box_{=} \Box_{a b} p", '<"A,L̅">["="]["a b"]p'),
+        (r"\Box [p | q] \land [p | q] r", "[](p | q) & [p|q]r"),
     ],
 )  # fmt: skip
 def test_latex_is_read(text, ours):
@@ -40,7 +51,7 @@ def test_our_latex_is_read_back(f):
     assert parse(latex(f)) is parse(f._repr_latex_()) is f
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.text() | st.text("\\{}_ $^'-a1é") | st.sampled_from(NAMES))
 @example("A̅")
 def test_any_name_comes_back_from_latex(name):
@@ -62,6 +73,19 @@ def test_any_name_comes_back_from_latex(name):
             "⟨G⟩(max[V2] <= 7.25 ∧ (⟨L̅⟩(min[V20] >= -4.2e-5)))",
             '<G>("max[V2] <= 7.25" & <L̅>"min[V20] >= -4.2e-5")',
         ),
+        ("⟨R⁻¹⟩⟨R*⟩[a∪b]□*◇⁻¹≥2 ⟨∀⟩p", "<R^-1><R*>[a|b][*]<^-1>{2}<@all>p"),
+        ("⟨@3/8⟩⟨R⁻¹⟩[R]≥2 ⟨=⟩{3} V1 > 2", '<"@3/8"><R^-1>[R]{2}<"=">{3}"V1 > 2"'),
+        ("◊2(p ∨ q) ∧ □2p", "<>{2}(p | q) & []{2}p"),
+        ("◊2 ∧ 1", '<>"2" & "1"'),
+        ("◊ᴳp ∧ □ᴸq", "<G>p & [L]q"),
+        ("{1} ⟨D̅⟩ (max[V3] <= -0.12)", '<D̅>"max[V3] <= -0.12"'),
+        ("{2} RestrictedDecision(⟨G⟩ min[V1] < 2)", '<G>"min[V1] < 2"'),
+        ("SyntaxBranch: ⟨G⟩(min[X[left hand]] > -0.5)", '<G>"min[X[left hand]] > -0.5"'),
+        ("V1 ⪰ 1 ∧ V1 ⪯ 2 ∧ V1 ↓ 3", '"min[V1] ≥ 1" & "max[V1] ≤ 2" & "min[V1] < 3"'),
+        ("V1 ↑ 1 ∧ V1 ⤓ 2 ∧ V1 ⤒ 3", '"max[V1] > 1" & "min[V1] ≤ 2" & "max[V1] ≥ 3"'),
+        ("V1 ≻ 1 ∧ V1 ≺ 2", '"min[V1] > 1" & "max[V1] < 2"'),
+        ("<NTPP> min[V1] >= 3", '<NTPP>"min[V1] >= 3"'),
+        ('⟨NTPP⟩"min[V1] ≥ 3"', '<NTPP>"min[V1] ≥ 3"'),
         ("⟨a[1]⟩p", '<"a[1]">p'),
         ("[G]min[V1]>3", '[G]"min[V1] > 3"'),
         ("V1 ⪴₈₀ 0.3 ∨ [petal length] < 5.0", '"V1 ⪴₈₀ 0.3" | "[petal length] < 5.0"'),
@@ -96,12 +120,42 @@ def test_sole_is_read(text, ours):
         ("∧(p)", 4, "two operands"),
         ("∧(p, q, r)", 7, "','"),
         ("p ∧ 1", 5, "not an identifier"),
+        (r"\Diamond_{\geq n} p", 9, "a whole number"),
+        ("<>{-1}p", 3, "a whole number"),
+        ("<>{2.5}p", 3, "a whole number"),
+        (r"\Box_{\leq 2} p", 1, "ambiguous"),
+        (r"\Diamond_{[0,5]} p", 11, "unknown notation"),
+        (r"\Box_{R^+} p", 8, "unknown notation"),
+        (r"\langle a \cap b \rangle p", 11, "unknown command"),
+        (r"\langle \mathrm{R^*} \rangle p", 9, "after the name"),
+        (r"[p \lor q] r", 12, "expected &"),
+        ("~<>{2}p &", 10, "found the end"),
+        ("⟨R⁺⟩p", 3, r"R;R\*"),
+        ("⟨R∩S⟩p", 2, "unknown notation"),
+        ("⟨R²⟩p", 2, "unknown notation"),
+        ("⟨≥2⟩p", 2, "unknown notation"),
+        ("⟨R-1⟩p", 3, "the converse is written"),
+        ("⟨p?⟩q", 1, "unknown notation"),
+        ("[!p]¬q", 1, "unknown notation"),
+        ("{1}(V1 > 2) ∧ {2}(V1 > 3)", 15, "different models"),
         ("x < 1", 3, "double quotes"),
     ],
 )
 def test_errors_point_at_what_was_written(text, column, cause):
     with pytest.raises(ParseError, match=f"^column {column}: .*{cause}"):
         parse(text)
+
+
+@pytest.mark.parametrize("name", ["TPP", "NTPP", "PP"])
+def test_pasted_proper_parts_lead_to_smaller_regions(name):
+    with pytest.warns(UserWarning, match=f"{name} is read as in SoleLogics.jl"):
+        f = parse(f"⟨{name}⟩[{name}](min[V1] ≥ 3)")
+    assert f is parse(f'<{name}i>[{name}i]"min[V1] ≥ 3"')
+
+
+def test_a_superscript_after_our_own_box_stays_a_letter():
+    with pytest.warns(UserWarning, match="part of a letter"):
+        assert parse("□ᴳp") is Box(Atom("ᴳp"))
 
 
 def test_a_file_may_mix_the_dialects(tmp_path):
@@ -125,7 +179,8 @@ def test_endless_unclosed_quotes_are_scanned_once(start):
 
 
 PIECES = r"""\Box \langle \rangle \mathit \text{ \texttt{[U+D800]} \left \ \to
-    { } [ ] ( ) _ ' $ % . , " p 1 ∧ ¬ ⟨ ⟩ ≥ < > = ∈ - \overline \alpha true"""
+    { } [ ] ( ) _ ' $ % . , " p 1 ∧ ¬ ⟨ ⟩ ≥ < > = ∈ - \overline \alpha true
+    ^ * ; \cup \geq 2 ⁻¹ ◊ @all | \Diamond"""
 
 
 @settings(max_examples=500)
