@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import brief
-from trees.representativeness.distances import Exact, Gaps, exact, kd_tree, lengths
+from trees.representativeness.distances import Exact, Gaps, Neighbours, exact, lengths
 from trees.representativeness.inputs import FULL, SUBSET, Indices, Sets
 from trees.representativeness.matching import assignment_below, shortest_assignment
 from trees.representativeness.nearest import Coverage
@@ -97,7 +97,8 @@ def by_uniqueness(
         return fault
     radius, seconds = float(nearest.epsilon), np.empty(len(sets.X))
     for _, rows, candidates in sets.by_class():
-        seconds[rows] = kd_tree(sets.S[candidates]).query(sets.X[rows], k=2, p=p)[0][:, 1]
+        points = sets.X[rows]
+        seconds[rows] = Neighbours(sets.S[candidates], points, p).nearest(points, k=2)[0][:, 1]
 
     # Floats settle the other points. These are measured exactly, the worst represented first.
     doubtful = seconds <= radius * (1 + 1e-9)

@@ -9,13 +9,14 @@ import math
 
 import numpy as np
 
-from trees.representativeness.distances import kd_tree
+from trees.representativeness.distances import Neighbours, norms
 from trees.representativeness.inputs import Floats, Indices, Sets
 from trees.representativeness.nearest import Coverage, cover
 
 _ROUNDS = 12
 _MAX_CANDIDATES = 4_000
-_MAX_PAIRS = 2_000_000
+_PAIRS_IN_BALLS = 2_000_000
+_COMBINED: dict[float, np.ufunc] = {1: np.add, 2: np.hypot, math.inf: np.maximum}
 
 
 class Centres:
@@ -24,7 +25,7 @@ class Centres:
     def __init__(self, sets: Sets, p: float) -> None:
         self._sets, self._p = sets, p
         self._rows: list[Indices] = [rows for _, rows, _ in sets.by_class()]
-        self._trees = [kd_tree(sets.X[rows]) for rows in self._rows]
+        self._trees = [Neighbours(points := sets.X[rows], points, p) for rows in self._rows]
 
     def sets(self, centres: Indices) -> Sets:
         """The set, with the centres as its subset."""
@@ -47,7 +48,7 @@ class Centres:
         X, centres, distances = self._sets.X, start.tolist(), self.coverage(start).distances
         while len(centres) < size and distances[worst := int(distances.argmax())] > radius:
             near = self._ball(worst, distances[worst])
-            new = np.linalg.norm(X[near] - X[worst], ord=self._p, axis=1)
+            new = norms(X[near] - X[worst], self._p)
             distances[near] = np.minimum(distances[near], new)
             centres.append(worst)
         return np.array(centres)
@@ -72,7 +73,7 @@ class Centres:
         """
         count = len(self._sets.X)
         typical = np.mean([len(self._ball(row, radius)) for row in _spread(count, 32)])
-        candidates = _spread(count, min(_MAX_CANDIDATES, int(_MAX_PAIRS / typical) + 1))
+        candidates = _spread(count, min(_MAX_CANDIDATES, int(_PAIRS_IN_BALLS / typical) + 1))
         balls = {row: self._ball(row, radius) for row in {*candidates, *self.middles().tolist()}}
         queue = sorted((-len(ball), row) for row, ball in balls.items())
         uncovered, centres = np.ones(count, dtype=bool), []
@@ -89,7 +90,7 @@ class Centres:
 
     def _ball(self, row: int, radius: float) -> Indices:
         label = int(self._sets.y[row])
-        inside = self._trees[label].query_ball_point(self._sets.X[row], radius, p=self._p)
+        inside = self._trees[label].within(self._sets.X[row], radius)
         return self._rows[label][np.array(inside, dtype=np.intp)]
 
     def _middles(self, clusters: Indices) -> Indices:
@@ -101,7 +102,7 @@ class Centres:
         for column in points.T:
             low, high = np.minimum.reduceat(column, starts), np.maximum.reduceat(column, starts)
             side = np.maximum(column - low[which], high[which] - column)
-            reach = np.maximum(reach, side) if self._p == math.inf else reach + side**self._p
+            reach = _COMBINED[self._p](reach, side)
         return order[np.lexsort((reach, which))[starts]]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from logic.errors import InputError, brief, located
+from logic.errors import InputError, TooLargeError, brief, located
 from trees.files.cells import as_label, name_key
 from trees.files.tables import Table
 from trees.representativeness.certificate import Certificate
@@ -28,6 +28,7 @@ from trees.representativeness.threshold_tree import Label, ThresholdTree
 
 # A column decides ε if it is this much wider than is usual, and narrowing it lowers ε this much.
 _WIDER, _LOWER = 5.0, 0.8
+_MAX_CLASSES = 10_000  # fitting a tree costs rows times classes
 # For each scale, the statistics that give a column's origin and its unit.
 _SCALES: dict[str, Any] = {"none": None, "minmax": (np.min, np.ptp), "standard": (np.mean, np.std)}
 
@@ -85,6 +86,11 @@ def compare(
 
     A given tree reads the values in the files, so its certificate is never scaled.
     """
+    if (count := len({*full.labels, *subset.labels})) > _MAX_CLASSES:
+        raise TooLargeError(
+            f"the column {brief(full.label)} has {count:,} different labels, and the limit is "
+            f"{_MAX_CLASSES:,}: is it the column of the classes?"
+        )
     X, S = (
         replace(table, points=scaled(table.points, full.points, scale)) for table in (full, subset)
     )

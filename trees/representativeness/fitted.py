@@ -1,6 +1,5 @@
 """Fitted scikit-learn trees and forests, read as threshold trees."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,8 +12,21 @@ from trees.representativeness.distances import Exact
 from trees.representativeness.passage import Certifiable, Passage
 from trees.representativeness.threshold_tree import ThresholdTree, follow, points_for
 from trees.representativeness.tree_format import LEAF, Nodes, read_features, write_nodes
+from trees.representativeness.vouching import check_answers, check_reading, own_answers
 
-_PREDICTING = ("predict", "predict_proba", "decision_function", "_validate_X_predict")
+_PREDICTING = ("predict", "predict_proba", "decision_function")
+_LEAVES_AT_ONCE = 2**22
+
+
+class _FittedTree(ThresholdTree):
+    """A tree that keeps its model at hand, to compare the two on all points that pass."""
+
+    model: Any
+
+    def _passage(self, X: Any) -> Passage:
+        passage = super()._passage(X)
+        check_answers(self.model, "predict", passage.points, passage.predictions)
+        return passage
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +56,13 @@ class Ensemble:
             np.minimum(clearances, passage.clearances, out=clearances)
             if passage.margin < least:
                 least, closest = passage.margin, f"{passage.closest} of tree {number}"
-        with warnings.catch_warnings():
-            # The columns are in the model's order by now.
-            warnings.filterwarnings("ignore", "X does not have valid feature names")
-            predictions = self.model.predict(points) if len(points) else self.model.classes_[:0]
+        step = max(1, _LEAVES_AT_ONCE // len(leaves))
+        for part in (slice(start, start + step) for start in range(0, len(points), step)):
+            ours = np.stack([reached[part] for reached in leaves], axis=1)
+            check_answers(self.model, "apply", points[part], ours)
+        predictions = self.model.classes_[:0]
+        if len(points):
+            predictions = own_answers(self.model, "predict", points)
         return Passage(points, leaves, predictions, clearances, closest)
 
     def _document(self) -> Mapping[str, Any]:
@@ -68,7 +83,9 @@ def as_tree(model: Any) -> Certifiable:
     from sklearn.tree import DecisionTreeClassifier
 
     if isinstance(model, DecisionTreeClassifier):
-        return ThresholdTree.from_sklearn(model)
+        single = _FittedTree.from_sklearn(model)
+        single.model = model
+        return single
     boosted = isinstance(model, ensemble.GradientBoostingClassifier)
     if boosted and model.init not in (None, "zero"):
         raise InputError("a boosted model with its own init= depends on more than its trees")
@@ -76,9 +93,12 @@ def as_tree(model: Any) -> Certifiable:
         model, ensemble.RandomForestClassifier | ensemble.ExtraTreesClassifier
     ):
         _check_fitted(model)
+        readings = []
         for tree in _estimators(model):
             _check_fitted(tree)
-        return Ensemble(model, [_splits(tree, model) for tree in _estimators(model)])
+            readings.append(_splits(tree, model))
+            check_reading(tree, readings[-1], labelled=False)
+        return Ensemble(model, readings)
     raise WrongTypeError(
         "expected a ThresholdTree, or a fitted decision tree, random forest, extra-trees or "
         f"gradient-boosting classifier of scikit-learn, not a {type(model).__name__}"
@@ -96,7 +116,7 @@ def members(model: Any) -> Sequence[Nodes]:
 
 
 def classifier_nodes(model: Any, features: Sequence[str] | None) -> Nodes:
-    """The nodes of a fitted ``DecisionTreeClassifier``, with the labels that it predicts."""
+    """The nodes of a fitted ``DecisionTreeClassifier``, checked against its own answers."""
     from sklearn.tree import DecisionTreeClassifier
 
     if not isinstance(model, DecisionTreeClassifier):
@@ -112,12 +132,21 @@ def classifier_nodes(model: Any, features: Sequence[str] | None) -> Nodes:
                 f"features= has {brief(given)} where the tree was fitted with {brief(fitted)}: "
                 "keep the order, or leave features= out"
             )
-    return replace(nodes, names=names, label=model.classes_[model.tree_.value[:, 0].argmax(axis=1)])
+    nodes = replace(nodes, names=names, label=model.classes_[model.tree_.value[:, 0].argmax(1)])
+    check_reading(model, nodes, labelled=True)
+    return nodes
 
 
 def _splits(estimator: Any, model: Any) -> Nodes:
     tree = estimator.tree_
     names, width = read_features(getattr(model, "feature_names_in_", model.n_features_in_))
+    for column in np.flatnonzero(np.array(getattr(model, "is_categorical_", None), dtype=bool)):
+        if column in tree.feature:
+            raise InputError(
+                f"this {type(model).__name__} splits the categorical feature "
+                f"{brief(names[column] if names else int(column))} by sets of values, not by "
+                "thresholds: encode it as numbers, and fit without categorical_features"
+            )
     return Nodes(
         feature=np.where(tree.children_left == LEAF, LEAF, tree.feature),
         threshold=tree.threshold.copy(),

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logic.errors import InputError, brief
+from logic.limits import check_limit
 from trees.representativeness.fitted import members
-from trees.representativeness.inputs import Floats, choose, encode
+from trees.representativeness.inputs import MAX_CLASS_COUNTS, Floats, choose, encode
 from trees.representativeness.threshold_tree import descend, points_for
 from trees.representativeness.tree_format import LEAF
 
@@ -77,6 +78,9 @@ def feature_importances(tree: Any, X: Any, y: Any, *, impurity: str = "gini") ->
     labels = np.argsort(np.argsort([str(label) for label in classes]))[labels]
     shares = np.zeros(points.shape[1])
     for nodes in trees:
+        check_limit(
+            len(nodes.feature) * len(classes), MAX_CLASS_COUNTS, "pairs of a node and a class"
+        )
         counts = np.zeros((len(nodes.feature), len(classes)))
         for rows, _, _, child in descend(nodes, points):
             np.add.at(counts, (child, labels[rows]), 1)

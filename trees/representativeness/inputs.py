@@ -17,6 +17,7 @@ T = TypeVar("T")
 FULL, SUBSET = "the full set", "the subset"
 # A Euclidean distance between float64 points below this size cannot overflow.
 LARGEST = {"float32": float(np.finfo(np.float32).max), "float64": 1e150}
+MAX_CLASS_COUNTS = 200_000_000
 
 
 @dataclass(frozen=True, eq=False)

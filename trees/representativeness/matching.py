@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from trees.representativeness.distances import (
     Exact,
+    Neighbours,
     distinct,
     exact,
-    kd_tree,
     lengths,
     pairs_within,
 )
@@ -166,15 +166,15 @@ def _within(
     """Pairs within the radius from the crowded points to any places, and their lengths."""
     points = np.flatnonzero(crowded)
     count = max(2, min(_MOST_WITHIN, _PAIRS_AT_ONCE // len(points)))
-    distances, found = kd_tree(network.S).query(
-        network.X[points], k=count, p=p, distance_upper_bound=radius
+    distances, found = Neighbours(network.S, network.X, p).nearest(
+        network.X[points], k=count, radius=radius
     )
     exists = np.isfinite(distances)
     return (points[:, None] * len(network.S) + found)[exists], distances[exists]
 
 
 def _nearest(points: Floats, others: Floats, count: int, p: float) -> tuple[Floats, Indices]:
-    distances, found = kd_tree(others).query(points, k=min(count, len(others)), p=p)
+    distances, found = Neighbours(others, points, p).nearest(points, k=min(count, len(others)))
     return distances.reshape(len(points), -1), found.reshape(len(points), -1)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from trees.representativeness.distances import NORMS, distinct, kd_tree
+from trees.representativeness.distances import NORMS, Neighbours, distinct, norms
 from trees.representativeness.inputs import Floats, Indices, Sets, as_sets, choose
 
 # A query with slack e finds a point at most 1 + e times as far as the nearest.
@@ -68,11 +68,15 @@ def cover(sets: Sets, p: float) -> Coverage:
     representatives = np.full(len(sets.X), -1, dtype=np.intp)
     per_class = {}
     for label, rows, candidates in sets.by_class():
-        if len(rows) and len(candidates):
+        if len(candidates) == 1:  # as for each of very many classes, where a tree does not pay
+            distances[rows] = norms(sets.X[rows] - sets.S[candidates], p)
+            representatives[rows] = candidates
+        elif len(rows) and len(candidates):
             # A k-d tree cannot split equal points, and would scan them all for each query.
             candidates = candidates[distinct(sets.S[candidates])[0]]
-            tree, workers = kd_tree(sets.S[candidates]), -1 if len(rows) > _ON_ONE_CORE else 1
-            distances[rows], found = tree.query(sets.X[rows], p=p, workers=workers)
+            points, workers = sets.X[rows], -1 if len(rows) > _ON_ONE_CORE else 1
+            tree = Neighbours(sets.S[candidates], points, p)
+            distances[rows], found = tree.nearest(points, workers=workers)
             representatives[rows] = candidates[found]
         if len(rows):
             per_class[label] = float(distances[rows].max())
@@ -86,15 +90,17 @@ def _farthest(X: Floats, rows: Indices, candidates: Floats, p: float, largest: f
     A point with any candidate within the largest distance so far cannot raise it. So rough
     queries discard most points, and exact ones on the likeliest points raise the bar for the rest.
     """
+    if len(candidates) == 1:
+        return max(largest, float(norms(X[rows] - candidates, p).max()))
     candidates = candidates[distinct(candidates)[0]]
-    tree = kd_tree(candidates)
+    tree = Neighbours(candidates, X[rows] if p == 2 else X, p)
     for slack in (None, *_SLACKS):
         if slack is None:
             bounds = _first_bounds(X, rows, candidates, p)
         else:
-            bounds = tree.query(X[rows], p=p, eps=slack)[0]
+            bounds = tree.nearest(X[rows], eps=slack)[0]
         probes = np.argpartition(-bounds, min(_PROBES, len(bounds) - 1))[:_PROBES]
-        largest = max(largest, float(tree.query(X[rows[probes]], p=p)[0].max()))
+        largest = max(largest, float(tree.nearest(X[rows[probes]])[0].max()))
         rows = rows[bounds > largest]
         if not len(rows):
             break
@@ -127,6 +133,6 @@ def _first_bounds(X: Floats, rows: Indices, candidates: Floats, p: float) -> Flo
         for _ in range(depth):
             node += node + (part.take(offsets + columns.take(node)) > medians.take(node))
         differences = np.ascontiguousarray((cells.take(node - 2**depth, axis=0) - part).T)
-        bounds[start : start + step] = np.linalg.norm(differences, ord=p, axis=0)
+        bounds[start : start + step] = norms(differences, p, axis=0)
     # scipy may add up another norm's terms in another order.
     return bounds if p == math.inf else bounds * (1 + 1e-12)

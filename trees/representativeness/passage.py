@@ -6,8 +6,9 @@ from typing import Any, Protocol, runtime_checkable
 
 from numpy.typing import NDArray
 
+from logic.errors import InputError
 from trees.representativeness.distances import Exact, Gaps, exact
-from trees.representativeness.inputs import Floats
+from trees.representativeness.inputs import FULL, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,14 @@ class Passage:
     """The threshold at which the least clearance occurs, in words."""
     shape: tuple[int, ...] = ()
     """The shape of an instance, where equally many numbers can be arranged in several ways."""
+
+    def check_promise(self, rows: NDArray[Any], other: "Passage", partners: NDArray[Any]) -> None:
+        """Refuse a model that predicts differently for rows and their close partners."""
+        if (broken := self.predictions[rows] != other.predictions[partners]).any():
+            raise InputError(
+                f"the model is more than its thresholds: row {rows[broken.argmax()]} of {FULL} "
+                "passes them all as its representative does, but gets another prediction"
+            )
 
     @property
     def margin(self) -> Exact:

@@ -80,6 +80,8 @@ def select(
         raise InputError(f"epsilon must be a number, 0 or more, not {brief(epsilon)}")
     rows = np.sort(rows)
     covered = search.coverage(rows)
+    if passage is not None:
+        passage.check_promise(np.arange(len(points)), passage, rows[covered.representatives])
     weights = np.bincount(covered.representatives, minlength=len(rows))
     return Selection(rows, weights, covered.epsilon)
 

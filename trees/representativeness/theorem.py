@@ -16,12 +16,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import InputError, brief, located
+from logic.limits import check_limit
 from trees.representativeness.balance import BALANCES, Assignment, Imbalance, nearest_assignment
 from trees.representativeness.certificate import Certificate, stored_label
 from trees.representativeness.distances import NORMS, Exact
 from trees.representativeness.fitted import Ensemble, as_tree
 from trees.representativeness.inputs import (
     FULL,
+    MAX_CLASS_COUNTS,
     SUBSET,
     Floats,
     Indices,
@@ -96,6 +98,9 @@ def certify(
         weighted_gap_bound = _share(nearest.may_stray(full.clearances, subset.clearances))
         found = find_balance(sets, nearest, p, M)
         balanced = found if isinstance(found, Assignment) else None
+        for each in filter(None, (nearest, balanced)):
+            close = np.flatnonzero(~each.may_stray(full.clearances, subset.clearances))
+            full.check_promise(close, subset, each.partners[close])
         reason = _reason(sets, found, nearest, measured, side)
 
     exactly = {
@@ -195,6 +200,9 @@ def _leaf_counts(sets: Sets, full: Passage, subset: Passage) -> Iterator[dict[st
     """For each leaf that a point reaches, how many of each class reach it from each set."""
     for tree, (ours, theirs) in enumerate(zip(full.leaves, subset.leaves, strict=True)):
         leaves, which = np.unique(np.concatenate([ours, theirs]), return_inverse=True)
+        check_limit(
+            len(leaves) * len(sets.classes), MAX_CLASS_COUNTS, "pairs of a leaf and a class"
+        )
         counts = np.zeros((len(leaves), 2, len(sets.classes)), dtype=np.intp)
         np.add.at(counts[:, 0], (which[: len(ours)], sets.y), 1)
         np.add.at(counts[:, 1], (which[len(ours) :], sets.t), 1)

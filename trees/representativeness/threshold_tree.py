@@ -26,7 +26,7 @@ from trees.representativeness.passage import Passage
 from trees.representativeness.tree_format import (
     FORMAT,
     LEAF,
-    MAX_NODES,
+    MAX_THRESHOLD_NODES,
     Nodes,
     read_document,
     write_nodes,
@@ -191,7 +191,7 @@ def _entries(root: Cut | Label) -> list[dict[str, Any]]:
             entries.append({"feature": node.feature, "threshold": node.threshold, **children})
             queue += [node.left, node.right]
             # One Cut may be used twice, so a few lines can describe a huge tree.
-            check_limit(len(queue), MAX_NODES, "nodes in a threshold tree")
+            check_limit(len(queue), MAX_THRESHOLD_NODES, "nodes in a threshold tree")
         else:
             entries.append({"label": node})
     return entries

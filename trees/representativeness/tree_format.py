@@ -16,7 +16,7 @@ from trees.representativeness.inputs import Floats, Indices, choose, plain
 
 FORMAT = "threshold-tree/1"
 LEAF = -1
-MAX_NODES = 4_000_000
+MAX_THRESHOLD_NODES = 4_000_000
 _MAX_COLUMNS = 2**31 - 1
 
 
@@ -47,7 +47,7 @@ def read_document(data: object) -> Nodes:
     if not isinstance(entries, list | tuple) or not entries:
         raise InputError(f'"nodes" must be a list that starts with the root, not {brief(entries)}')
     count = len(entries)
-    check_limit(count, MAX_NODES, "nodes in a threshold tree")
+    check_limit(count, MAX_THRESHOLD_NODES, "nodes in a threshold tree")
 
     feature, left, right = np.full((3, count), LEAF, dtype=np.intp)
     threshold, label = np.zeros(count), np.full(count, None, dtype=object)

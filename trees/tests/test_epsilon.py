@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from logic import LogicError
-from trees.representativeness import coverage, epsilon
+from trees.representativeness import ThresholdTree, certify, coverage, epsilon, select
 
 METRICS = {"max": "chebyshev", "euclidean": "euclidean", "manhattan": "cityblock"}
 
@@ -111,3 +111,20 @@ def test_an_array_of_labels_is_read_as_their_list_is():
     X, y, S, t = np.arange(6)[:, None], np.array([7, -1, 7, 3, -1, 3]), [[0], [9], [1]], [3, 7, -1]
     for labels in (y, y[:, None], y.tolist()):
         assert list(coverage(X, labels, S, t).per_class.items()) == [(7, 9), (-1, 3), (3, 5)]
+
+
+@pytest.mark.parametrize("norm", METRICS)
+def test_tiny_distances_do_not_vanish(norm):
+    assert epsilon([[0], [1e-200]], [0, 0], [[0]], [0], norm=norm) == 1e-200
+    wide = [[0], [1e-250], [1e140]], [0] * 3, [[0], [1e140]], [0, 0]
+    assert epsilon(*wide, norm=norm) == coverage(*wide, norm=norm).epsilon == 1e-250
+
+    X, y, tree = np.random.default_rng(0).normal(size=(60, 3)), np.arange(60) % 2, ThresholdTree(0)
+
+    def measures(unit):
+        sets = X * unit, y, X[:12] * unit, y[:12]
+        chosen = select(X * unit, y, epsilon=unit, norm=norm)
+        found = epsilon(*sets, norm=norm), certify(tree, *sets, norm=norm).epsilon, chosen.epsilon
+        return np.array(found) / unit
+
+    assert measures(2.0**-700) == pytest.approx(measures(1.0), rel=1e-12)

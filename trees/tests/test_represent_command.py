@@ -153,3 +153,9 @@ def test_a_value_too_large_for_the_tree_has_its_row_in_the_file(represent):
     status, _, err = represent(full=FULL.replace("12", "1e100"))
     assert status == 2
     assert "row 5, column 'a'" in err
+
+
+def test_a_column_of_ids_is_refused_as_the_label(mdt, tmp_path):
+    (table := tmp_path / "t.csv").write_text("x,id\n" + "".join(f"1,{n}\n" for n in range(10_001)))
+    status, _, err = mdt("represent", table, table, "--label", "id")
+    assert (status, "'id' has 10,001 different labels" in err) == (2, True)
