@@ -14,6 +14,7 @@ from logic.formats.text import PathLike, write_text
 from logic.formula import Formula
 
 _STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]|\\.)*+"?)|[^\S \n]|\u200b')
+_NOT_FINITE = {math.inf: "inf", -math.inf: "-inf"}
 
 
 def parse_json(text: str) -> Any:
@@ -39,16 +40,16 @@ def parse_json(text: str) -> Any:
         raise InputError("its JSON holds a number with too many digits") from None
 
 
-def as_json(value: Any, other: Callable[[Any], Any] = repr) -> Any:
+def as_json(value: Any, other: Callable[[Any], Any] = repr, *, strict: bool = True) -> Any:
     """A value as plain data that strict JSON holds, in our own format where it has one.
 
-    ``other`` converts whatever is of no kind known here.
+    ``other`` converts whatever is of no kind known here. Unless ``strict``, NaN and infinity stay.
 
     >>> as_json({1: (Fraction(1, 3), {"b", "a"}), "x": [math.inf, math.nan, len]}, lambda _: "?")
     {'1': ['1/3', ['a', 'b']], 'x': ['inf', None, '?']}
     """
     if isinstance(value, float):
-        return float(value) if math.isfinite(value) else None if value != value else str(value)
+        return float(value) if math.isfinite(value) or not strict else _NOT_FINITE.get(value)
     if value is None or isinstance(value, int) or type(value) is str:
         return value
     if isinstance(value, str | Formula | Fraction):
@@ -57,13 +58,13 @@ def as_json(value: Any, other: Callable[[Any], Any] = repr) -> Any:
         for method in ("to_dict", "tolist", "_asdict"):
             # numpy's long double has no plain form, and gives itself.
             if hasattr(value, method) and type(data := getattr(value, method)()) is not type(value):
-                return as_json(data, other)
+                return as_json(data, other, strict=strict)
         if dataclasses.is_dataclass(value):
             value = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
     if isinstance(value, Mapping):
-        return {str(key): as_json(item, other) for key, item in value.items()}
+        return {str(key): as_json(item, other, strict=strict) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        items = [as_json(item, other) for item in value]
+        items = [as_json(item, other, strict=strict) for item in value]
         return items if isinstance(value, list | tuple) else sorted(items, key=str)
     return other(value)
 

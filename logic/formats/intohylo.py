@@ -54,7 +54,8 @@ def _meanings(text: str, known: Mapping[str, Meaning]) -> dict[str, Meaning]:
         offset = next(match.start() for match in _NAME.finditer(text) if match[0] == name)
         return f"line {_line(text, offset)}: {brief(name)}"
 
-    meanings, foreign = {}, []
+    meanings: dict[str, Meaning] = {}
+    foreign = []
     for name in dict.fromkeys(_NAME.findall(text)):
         if name.lower() in _CONSTANTS:
             meanings[name] = OPERAND, _CONSTANTS[name.lower()]

@@ -3,14 +3,17 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from logic.errors import brief
 from trees.representativeness.inputs import LARGEST, Floats
 from trees.representativeness.threshold_tree import Label
 
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "<na>"}
+# In any language: #DIV/0!, #NAME?, #WERT!, #NV, a column that is too narrow, and Calc's Err:502.
+_ERROR = re.compile(r"#[^\s#]++(?<=[!?])|#N[/.]?[ABDV]|#{3,}|Err:[0-9]{3}")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _OTHER_MARK = {".": ",", ",": "."}
 _UNUSUAL = {mark: re.compile(rf"[^-+0-9eE {mark}]") for mark in _OTHER_MARK}
@@ -42,6 +45,11 @@ def is_missing(cell: str) -> bool:
     return name_key(cell) in _MISSING
 
 
+def is_error(cell: str) -> bool:
+    """Whether a cell is a spreadsheet's report that a formula failed."""
+    return _ERROR.fullmatch(tidy(cell)) is not None
+
+
 def is_word(cell: str) -> bool:
     """Whether a cell has a letter that is no exponent's."""
     return any(map(str.isalpha, _EXPONENT.sub("", cell)))
@@ -61,6 +69,15 @@ def as_label(cell: str) -> Label:
         return int(number) if number.is_integer() else number
     # A spreadsheet saves Python's True as TRUE.
     return text.capitalize() if text.lower() in ("true", "false") else text
+
+
+def merged_labels(cells: Iterable[str]) -> Iterator[str]:
+    """A remark for each class that has two spellings, which may have been meant as two classes."""
+    spellings: dict[Label, dict[str, None]] = {}
+    for cell in cells:
+        spellings.setdefault(as_label(cell), {})[tidy(cell)] = None
+    for first, second, *_ in (found for found in spellings.values() if len(found) > 1):
+        yield f"the labels {brief(first)} and {brief(second)} count as one class"
 
 
 def as_number(cell: str, mark: str) -> float:

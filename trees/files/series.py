@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import InputError, brief
-from logic.formats.text import PathLike, as_path, read_bytes, reading, within
+from logic.formats.text import PathLike, as_path, read_bytes, reading, remark, within
 from logic.limits import MAX_FILE_BYTES, check_limit
-from trees.files.series_text import parse_arff, parse_ts
+from trees.files.cells import is_error
+from trees.files.series_text import parse_arff, parse_ts, parse_tsv
 from trees.structures.arrays import check_instances
 from trees.structures.features import Values
 
-SUFFIXES = (".arff", ".ts", ".npz", ".mat")
+_PARSERS = {".arff": parse_arff, ".ts": parse_ts, ".tsv": parse_tsv}
+SUFFIXES = (*_PARSERS, ".npz", ".mat")
 
 
 class Data(NamedTuple):
@@ -26,19 +28,20 @@ class Data(NamedTuple):
 
 
 def load_series(path: PathLike) -> Data:
-    """The instances and labels in an ``.arff``, ``.ts``, ``.npz`` or ``.mat`` file.
+    """The instances and labels in an ``.arff``, ``.ts``, ``.tsv``, ``.npz`` or ``.mat`` file.
 
+    A ``.tsv`` is the UCR archive's, with the class first.
     The last two hold an array ``X`` of series or images, and may hold an array ``y``.
     """
     suffix = as_path(path).suffix.lower()
     with within(path):
         if suffix not in SUFFIXES:
             raise InputError(f"the name of a file of series ends in {', '.join(SUFFIXES)}")
-        if suffix in (".npz", ".mat"):
+        if suffix not in _PARSERS:
             return _from_arrays(read_arrays(path))
     with reading(path) as text:
-        if not (records := parse_arff(text) if suffix == ".arff" else parse_ts(text)):
-            raise InputError("has no series after '@data'")
+        if not (records := _PARSERS[suffix](text)):
+            raise InputError("has no series" + " after '@data'" * (suffix != ".tsv"))
         labels = [label for _, label in records]
         if None in labels and any(labels):
             raise InputError(f"series {labels.index(None) + 1} has no class, though others do")
@@ -79,20 +82,27 @@ def _from_arrays(arrays: Mapping[str, NDArray[Any]]) -> Data:
     if (X := arrays.get("X", arrays.get("x"))) is None:
         raise InputError(f"needs the instances in an array X, but has {brief(list(arrays))}")
     instances = check_instances(X.ravel() if X.dtype == object else X)  # MATLAB's cell arrays
-    if (y := arrays.get("y", arrays.get("Y"))) is None:
+    y = arrays.get("y", arrays.get("Y"))
+    if unread := [name for name, array in arrays.items() if array is not X and array is not y]:
+        remark(f"only the arrays X and y are read, and not {brief(unread)}")
+    if y is None:
         return Data(stacked(instances), None)
     if not isinstance(y, np.ndarray) or y.size != len(instances):
         raise InputError(f"y needs one label for each of {len(instances)} instances")
     cells = [np.asarray(label).ravel().tolist() for label in y.ravel()]
     if any(len(cell) != 1 for cell in cells):
         raise InputError("each label in y must be one number or one string")
-    return Data(stacked(instances), np.array([_label(label) for [label] in cells]))
+    labels = [_label(label) for [label] in cells]
+    for number, label in enumerate(labels, 1):
+        if label != label or (isinstance(label, str) and (not label or is_error(label))):
+            raise InputError(f"label {number} of y is {brief(label)}, which is no class")
+    return Data(stacked(instances), np.array(labels))
 
 
 def _label(label: object) -> object:
     """MATLAB pads strings with spaces, and stores whole numbers as floats."""
     if isinstance(label, bytes):
-        label = label.decode(errors="replace")
+        label = label.decode(errors="backslashreplace")
     if isinstance(label, float) and label.is_integer() and abs(label) < 2**53:
         return int(label)
     return label.rstrip() if isinstance(label, str) else label

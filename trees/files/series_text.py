@@ -1,4 +1,4 @@
-"""The two text formats of the UEA and UCR archives: Weka's ``.arff`` and aeon's ``.ts``.
+"""The text formats of the UEA and UCR archives: Weka's ``.arff``, aeon's ``.ts``, and ``.tsv``.
 
 scipy has a reader for ARFF, but it names no line in an error and refuses labels outside ASCII.
 """
@@ -6,11 +6,15 @@ scipy has a reader for ARFF, but it names no line in an error and refuses labels
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
 
 from logic.errors import InputError, brief, counted, located, suggestion
+from logic.formats.text import remark
+from trees.files.cells import is_error, is_missing, is_word, tidy
+from trees.files.time_stamps import Clock
 from trees.structures.features import Values
 
 Records: TypeAlias = list[tuple[Values, str | None]]
@@ -21,6 +25,10 @@ _FIELD = re.compile(rf"\s*+({_QUOTED}|[^,]*+)\s*+(,|$)")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]++)\s*+(\S.*)")
 _NUMERIC = re.compile(r"(numeric|real|integer)\b", re.IGNORECASE)
 _CLASS = re.compile(r"(class|label|target)[\W_]?(attribute|label|name|value)?s?", re.IGNORECASE)
+_TAGS = (
+    *("problemname", "timestamps", "missing", "univariate", "dimension", "dimensions"),
+    *("equallength", "serieslength", "classlabel", "targetlabel"),
+)
 
 
 def parse_arff(text: str) -> Records:
@@ -62,34 +70,79 @@ def parse_arff(text: str) -> Records:
 def parse_ts(text: str) -> Records:
     """Series whose channels, and then the class, are separated by colons."""
     header, rows = _sections(text)
-    tags = {keyword: rest.split() or [""] for _, keyword, rest in header}
+    tags: dict[str, list[str]] = {}
+    for number, keyword, rest in header:
+        words = rest.split() or [""]
+        if keyword not in _TAGS:
+            remark(f"line {number}: {brief('@' + keyword)} is not read{suggestion(keyword, _TAGS)}")
+        elif tags.setdefault(keyword, words) != words and keyword != "problemname":
+            remark(f"line {number}: {brief('@' + keyword)} is repeated, and the last one counts")
+            tags[keyword] = words
 
-    def is_set(tag: str) -> bool:
-        return tags.get(tag, [""])[0].lower() == "true"
+    def value(tag: str) -> str:
+        return tags.get(tag, [""])[0].lower()
 
-    if is_set("timestamps"):
-        raise InputError("has time stamps, but only evenly sampled series are read")
-    if is_set("targetlabel"):
+    if value("targetlabel") == "true":
         raise InputError("has a numeric target, but a classifier needs classes")
-    if tags.get("classlabel", [""])[0].lower() not in ("true", "false"):
+    if (value("classlabel") or value("targetlabel")) not in ("true", "false"):
         raise InputError("lacks the line '@classLabel true …' or '@classLabel false'")
-    declared = "1" if is_set("univariate") else tags.get("dimensions", [""])[0]
-    stated = tags.get("serieslength", [""])[0] if is_set("equallength") else ""
+    classes = tags.get("classlabel", [])[1:]
+    with_colons = [f":{name}" for name in classes if ":" in name]
+    declared = "1" if value("univariate") == "true" else value("dimensions") or value("dimension")
+    stated = value("serieslength") if value("equallength") == "true" else ""
     length = int(stated) if re.fullmatch(r"[1-9][0-9]{0,17}", stated) else None
 
     records: Records = []
+    clock = Clock()
     for number, line in rows:
         with located(f"line {number}"):
-            channels, label = line.split(":"), None
-            if is_set("classlabel"):
-                if len(channels) < 2:
+            values = clock.without_stamps(line) if value("timestamps") == "true" else line
+            label = None
+            if value("classlabel") == "true":
+                end = max(filter(values.endswith, with_colons), key=len, default="")
+                if (colon := len(values) - len(end) if end else values.rfind(":")) < 0:
                     raise InputError("it has no class after a colon")
-                label = _label(channels.pop().strip(), tags["classlabel"][1:] or None)
+                values, label = values[:colon], _ts_label(values[colon + 1 :].strip(), classes)
+            else:  # both libraries may end each channel with a colon
+                values = values.removesuffix(":")
+            channels = values.split(":")
             if declared and declared != str(len(channels)):
                 found = counted(len(channels), "channel")
                 raise InputError(f"it has {found}, but the header says {brief(declared)}")
             records.append((_series(channels, length, records), label))
     return records
+
+
+def parse_tsv(text: str) -> Records:
+    """The UCR archive's rows: the class, and then one channel. There is no header."""
+    records: Records = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if not tidy(line):
+            continue
+        with located(f"line {number}"):
+            first, *cells = (tidy(cell).strip('"') for cell in line.split("\t"))
+            if not cells:
+                raise InputError("expected a class and then values, with tabs between them")
+            if any("," in cell for cell in cells):
+                raise InputError("its numbers have commas: save them with decimal points")
+            label = None if is_missing(first) and first else _label(first, None)
+            if label and not is_word(label) and not label.lstrip("+-").isdigit():
+                with located("in the first column"):
+                    label = _numbered_class(label)
+            records.append((_series([",".join(c or "?" for c in cells)], None, records), label))
+    if records and records[0][1] == "0" and len(records) > 1:
+        top = records[0][0][0]
+        if len(top) > 1 and (top == np.arange(1, len(top) + 1)).all():
+            remark("its first row, 0, 1, 2, …, is read as a series: delete it if it is a header")
+    return records
+
+
+def _ts_label(field: str, classes: list[str]) -> str | None:
+    """The header lists the classes with spaces between them, even if their names have some."""
+    if field not in classes and field.lower() == "nan":  # sktime writes it for no class
+        return None
+    is_listed = " " in field and f" {field} " in f" {' '.join(classes)} "
+    return _label(field, None if is_listed else classes or None)
 
 
 def _has_class(kinds: list[tuple[str, str]], *, relational: bool) -> bool:
@@ -149,7 +202,10 @@ def _unquoted(field: str) -> str:
 def _label(field: str, classes: list[str] | None) -> str | None:
     if field == "?":
         return None
-    label = _unquoted(field)
+    if not (label := _unquoted(field)).strip():
+        raise InputError("its class is empty")
+    if is_error(label):
+        raise InputError(f"its class is {brief(label)}, a spreadsheet's error")
     if classes is None or label in classes:
         return label
     # The archives' own readers ignore letter case, and some of their files rely on that.
@@ -160,7 +216,7 @@ def _label(field: str, classes: list[str] | None) -> str | None:
 
 def _series(channels: list[str], length: int | None, earlier: Records) -> Values:
     """The archives pad a short series with missing values, which are cut off."""
-    rows = [[_number(cell) for cell in channel.split(",")] for channel in channels]
+    rows = list(map(_numbers, channels))
     if earlier and len(rows) != len(earlier[0][0]):
         raise InputError(f"it has {counted(len(rows), 'channel')}, not {len(earlier[0][0])}")
     length = length or len(rows[0])
@@ -175,9 +231,17 @@ def _series(channels: list[str], length: int | None, earlier: Records) -> Values
     return series
 
 
+def _numbers(channel: str) -> list[float]:
+    cells = channel.split(",")
+    with suppress(ValueError):
+        if "_" not in channel:
+            return list(map(float, cells))
+    return list(map(_number, cells))
+
+
 def _number(cell: str) -> float:
     try:
-        return float(cell)
+        return float(cell.replace("_", "x").replace("−", "-"))  # Python would read 1_0 as 10
     except ValueError:
         if cell.strip() == "?":
             return math.nan

@@ -17,13 +17,15 @@ from typing import Any
 import numpy as np
 
 from logic.errors import InputError, brief, suggestion
-from logic.formats.text import PathLike, reading
+from logic.formats.text import PathLike, reading, remark
 from trees.files.cells import (
     as_label,
     as_number,
     as_numbers,
+    is_error,
     is_missing,
     is_word,
+    merged_labels,
     name_key,
     tidy,
 )
@@ -34,6 +36,7 @@ _DELIMITERS = "\t;,|"
 _LINE = re.compile(r".*\n|.+")
 _HEADER_ROWS, _HEADER_CHARACTERS = 200, 100_000  # how far down the header may start
 _CELLS_AT_ONCE = 50_000
+_MERGERS_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,8 @@ class Table:
     """The number of each point's row, as a spreadsheet shows it."""
     ignored: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
+    spellings: tuple[str, ...] = ()
+    """The different cells in the column of the labels."""
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return np.array(self.points, dtype=dtype, copy=copy)
@@ -76,14 +81,19 @@ class Table:
 def read_table(path: PathLike, label: str | None, ignore: Collection[str] = ()) -> Table:
     """The table in a file. ``label`` names the column of the classes, or is the last one."""
     with reading(path) as text:
-        layout = _layout(text, label, ignore)
-        point, comma = (_read(text, layout, mark) for mark in ".,")
-        if isinstance(point, Table) and isinstance(comma, Table):
-            return _either(point, comma, layout.delimiter)
-        if isinstance(point, _Fault) and isinstance(comma, _Fault):
-            # The mark that got further is the file's own.
-            raise InputError(max(point, comma, key=lambda fault: fault.place).message)
-        return next(table for table in (point, comma) if isinstance(table, Table))
+        return _table(text, _layout(text, label, ignore))
+
+
+def read_columns(path: PathLike) -> dict[str, Floats]:
+    """The columns of a table that has numbers only, and no labels."""
+    with reading(path) as text:
+        delimiter, row, names = _header(text, None, least=1)
+        _check_distinct(row, names, ())
+        features = [column for column, name in enumerate(names) if name]
+        table = _table(text, _Layout(delimiter, row, names, None, features))
+        for doubt in table.remarks:
+            remark(doubt)
+    return dict(zip(table.columns, table.points.T, strict=True))
 
 
 def check_ignored(ignore: Collection[str], tables: Sequence[Table]) -> None:
@@ -100,8 +110,15 @@ class _Layout:
     delimiter: str
     header_row: int
     names: Sequence[str]
-    label: int
+    label: int | None
     features: Sequence[int]
+
+    def is_data(self, cells: Sequence[str]) -> bool:
+        """Whether some cells, wherever they stand, look like a row of the table."""
+        if len(cells) <= max(self.features[-1], self.label or 0):
+            return False
+        values = [cells[column].strip('"') for column in self.features]
+        return any(not np.isnan(as_numbers(values, mark)).any() for mark in ".,")
 
 
 @dataclass(frozen=True)
@@ -110,26 +127,69 @@ class _Fault:
     message: str
 
 
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are neither empty nor a comment, with their numbers."""
+def _table(text: str, layout: _Layout) -> Table:
+    point, comma = (_read(text, layout, mark) for mark in ".,")
+    if isinstance(point, Table) and isinstance(comma, Table):
+        return _either(point, comma, layout.delimiter)
+    if isinstance(point, _Fault) and isinstance(comma, _Fault):
+        # The mark that got further is the file's own.
+        raise InputError(max(point, comma, key=lambda fault: fault.place).message)
+    return next(table for table in (point, comma) if isinstance(table, Table))
+
+
+def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str], bool]]:
+    """The rows that are neither empty nor a comment: number, cells, and if they span lines."""
     lines = (match[0] for match in _LINE.finditer(text))  # io.StringIO would copy the text
-    number = 0
+    number = line = 0
     try:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for number, cells in enumerate(reader, 1):
-            if any(map(tidy, cells)) and not (cells[0].startswith("#") and not any(cells[1:])):
-                yield number, cells
+            spans, line = reader.line_num > line + 1, reader.line_num
+            if any(map(tidy, cells)):
+                is_comment = cells[0].startswith("#") and not (any(cells[1:]) or is_error(cells[0]))
+                if spans or not is_comment:
+                    yield number, cells, spans
     except csv.Error as error:
         raise InputError(f"row {number + 1}: {error}; is a quotation mark left open?") from None
+
+
+def _rows(text: str, layout: _Layout, remarks: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """The rows below the header, at its width. Nothing else that looks like a row is lost."""
+    names, delimiter = layout.names, layout.delimiter
+    header = [name_key(name) for name in names]
+    # pandas names columns 0, 1, 2, and then the same cells below are a row like any other.
+    may_repeat = not layout.is_data(names) or is_word(names[layout.label or 0])
+    for number, cells, spans in _records(text, delimiter):
+        if spans:
+            lines = delimiter.join(cells).split("\n")
+            rows = sum(layout.is_data(line.split(delimiter)) for line in lines)
+            if rows > (number > layout.header_row):
+                cell = next(cell for cell in cells if "\n" in cell)
+                raise InputError(
+                    f"row {number}: the cell {brief(cell)} takes in the rows below it; "
+                    "is a quotation mark left open?"
+                )
+        if number < layout.header_row and layout.is_data(cells):
+            remarks.append(f"row {number} is above the header, and is left out")
+        # Files that were joined repeat their header.
+        elif number > layout.header_row and not (
+            name_key(cells[0]) == header[0] and may_repeat and [*map(name_key, cells)] == header
+        ):
+            yield number, cells + [""] * (len(names) - len(cells))
+
+
+def _check_distinct(row: int, names: Sequence[str], skipped: Collection[str]) -> None:
+    keys = [name_key(name) for name in names]
+    [(key, times)] = Counter(k for k in keys if k and k not in skipped).most_common(1) or [("", 0)]
+    if times > 1:
+        raise InputError(f"row {row}: two columns are named {brief(names[keys.index(key)])}")
 
 
 def _layout(text: str, label: str | None, ignore: Collection[str]) -> _Layout:
     delimiter, row, names = _header(text, label)
     keys = [name_key(name) for name in names]
     skipped = {name_key(name) for name in ignore}
-    [(key, times)] = Counter(k for k in keys if k and k not in skipped).most_common(1) or [("", 0)]
-    if times > 1:
-        raise InputError(f"row {row}: two columns are named {brief(names[keys.index(key)])}")
+    _check_distinct(row, names, skipped)
     named = [position for position, key in enumerate(keys) if key]
     target = named[-1] if label is None else keys.index(name_key(label))
     if keys[target] in skipped:
@@ -140,12 +200,12 @@ def _layout(text: str, label: str | None, ignore: Collection[str]) -> _Layout:
     return _Layout(delimiter, row, names, target, features)
 
 
-def _header(text: str, label: str | None) -> tuple[str, int, list[str]]:
-    """The delimiter, and the number and the names of the header row."""
+def _header(text: str, label: str | None, least: int = 2) -> tuple[str, int, list[str]]:
+    """The delimiter, and the number and the names of the header, which has ``least`` or more."""
     start, rows = text[: text.find("\n", _HEADER_CHARACTERS) + 1 or None], []
     for delimiter in _DELIMITERS:
         with suppress(InputError):  # under a wrong delimiter, a wide row is one overlong cell
-            for number, cells in islice(_records(start, delimiter), _HEADER_ROWS):
+            for number, cells, _ in islice(_records(start, delimiter), _HEADER_ROWS):
                 rows.append((delimiter, number, [tidy(cell) for cell in cells]))
     if not rows:
         raise InputError("has no row of cells" if text.strip() else "is empty")
@@ -160,10 +220,9 @@ def _header(text: str, label: str | None) -> tuple[str, int, list[str]]:
 
     if label is None:
         best = max(rows, key=merit)
-        if merit(best)[0] < 2:
-            raise InputError(
-                "has no header: add a first row that names the columns, or give --label"
-            )
+        if merit(best)[0] < least:
+            other = ", or give --label" * (least > 1)
+            raise InputError(f"has no header: add a first row that names the columns{other}")
         return best
     key = name_key(label)
     if naming := [row for row in rows if key and key in map(name_key, row[2])]:
@@ -176,14 +235,9 @@ def _header(text: str, label: str | None) -> tuple[str, int, list[str]]:
 def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
     """The table under one decimal mark, or its first faulty cell."""
     names, features = layout.names, layout.features
-    header = [name_key(name) for name in names]
-    records = (
-        (number, cells + [""] * (len(names) - len(cells)))
-        for number, cells in _records(text, layout.delimiter)
-        # Files that were joined repeat their header.
-        if number > layout.header_row
-        and (name_key(cells[0]) != header[0] or [*map(name_key, cells)] != header)
-    )
+    # pandas and R write their row numbers there.
+    remarks = [] if names[0] else ["the first column has no name, and is left out"]
+    records = _rows(text, layout, remarks)
     nameless = [column for column, name in enumerate(names) if column and not name]
     blocks, labels, numbers = [], [], []
     known: dict[str, Label | None] = {}
@@ -196,10 +250,12 @@ def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
                 if tidy(cells[column]):
                     cause = f"{brief(cells[column])} is under no name in the header"
                     return _Fault((number, -1), f"row {number}, column {column + 1}: {cause}")
-            if (cell := cells[layout.label]) not in known:
-                known[cell] = None if is_missing(cell) or "\n" in cell else as_label(cell)
-            if bad or (label := known[cell]) is None:
-                column = features[int(np.isnan(values).argmax())] if bad else layout.label
+            if layout.label is not None and (cell := cells[layout.label]) not in known:
+                unusable = is_missing(cell) or is_error(cell) or "\n" in cell
+                known[cell] = None if unusable else as_label(cell)
+            label = 0 if layout.label is None else known[cell]
+            if bad or label is None:
+                column = features[int(np.isnan(values).argmax())] if bad else layout.label or 0
                 where = f"row {number}, column {brief(names[column])}"
                 return _Fault((number, column), f"{where}: {_cause(cells[column], mark)}")
             labels.append(label)
@@ -211,18 +267,20 @@ def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
     return Table(
         columns=tuple(names[column] for column in features),
         points=np.concatenate(blocks),
-        label=names[layout.label],
+        label="" if layout.label is None else names[layout.label],
         labels=labels,
         file_rows=np.array(numbers),
         ignored=tuple(name for column, name in enumerate(names) if name and column not in kept),
-        # pandas and R write their row numbers there.
-        remarks=() if names[0] else ("the first column has no name, and is left out",),
+        remarks=(*remarks, *islice(merged_labels(known), _MERGERS_SHOWN)),
+        spellings=tuple(known),
     )
 
 
 def _cause(cell: str, mark: str) -> str:
     if is_missing(cell):
         return "the value is missing" + (f" ({brief(cell)})" if tidy(cell) else "")
+    if is_error(cell):
+        return f"{brief(cell)} is a spreadsheet's error"
     if "\n" in cell:
         return f"{brief(cell)} spans several lines; is a quotation mark left open?"
     if not np.isnan(as_number(cell, mark)):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from logic.errors import InputError, TooLargeError, brief, located
-from trees.files.cells import as_label, name_key
+from trees.files.cells import as_label, merged_labels, name_key
 from trees.files.tables import Table
 from trees.representativeness.certificate import Certificate
 from trees.representativeness.distances import distinct
@@ -195,7 +195,12 @@ def _scale_warning(full: Table, subset: Table, found: float, norm: str) -> Itera
 
 
 def _label_warning(full: Table, subset: Table) -> Iterator[str]:
+    # Each table has remarked on its own labels, and programs write 1 as 1.0 without meaning to.
+    across = {as_label(cell): cell for cell in full.spellings}
+    for cell in subset.spellings:
+        if isinstance(label := as_label(cell), float) and cell not in full.spellings:
+            yield from merged_labels([across.get(label, cell), cell])
     spellings: dict[str, Label] = {}
-    for label in dict.fromkeys([*full.labels, *subset.labels]):
-        if (first := spellings.setdefault(name_key(str(label)), label)) != label:
-            yield f"the labels {brief(first)} and {brief(label)} count as different classes"
+    for each in dict.fromkeys([*full.labels, *subset.labels]):
+        if (first := spellings.setdefault(name_key(str(each)), each)) != each:
+            yield f"the labels {brief(first)} and {brief(each)} count as different classes"

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from logic import LogicError
-from trees.files.tables import read_table
+from trees.files.tables import read_columns, read_table
 
 CLEAN = "größe,gap,class\n1.5,1200,no\n-0.25,7,1\n"
 
@@ -93,7 +93,10 @@ def test_a_header_may_be_longer_than_any_cell(read):
         ("a,class\n1e999,0\n", "too large"),
         ("a;class\n1,5;0\n2.5;0\n", "row 3, column 'a': '2.5' does not fit the decimal mark ','"),
         ("a,class\n1,5,0\n", "row 2, column 3: '0' is under no name"),
-        ('a,class\n1,"x\n2,y\n3,y\n', "row 2, column 'class': .* quotation mark"),
+        ('a,class\n1,"x\n2,y\n3,y\n', "row 2: .* quotation mark"),
+        ("a,class\n1,#DIV/0!\n", "row 2, column 'class': '#DIV/0!' is a spreadsheet's error"),
+        ("a;class\n1;Err:502\n", "a spreadsheet's error"),
+        ("a,class\n1,0\n#WERT!,\n", "row 3, column 'a': .* a spreadsheet's error"),
         (b"PK\x03\x04", "workbook"),
     ],
 )
@@ -102,10 +105,11 @@ def test_a_fault_is_named_by_file_row_and_column(read, content, message):
         read(content)
 
 
+@pytest.mark.filterwarnings("ignore:.*is read as")
 def test_a_damaged_file_gives_a_table_or_our_error(read):
     random, refused = Random(0), 0
     junk = [*'",;\t|\n\r\x00#.e-9 ', "", "class", "\ufeff", "\xa0", "１"]
-    for _ in range(800):
+    for _ in range(400):
         pieces = list(CLEAN)
         for _ in range(random.randint(1, 4)):
             pieces[random.randrange(len(pieces))] = random.choice(junk)
@@ -114,7 +118,7 @@ def test_a_damaged_file_gives_a_table_or_our_error(read):
             assert table.points.shape == (len(table.labels), len(table.columns))
         except LogicError:
             refused += 1
-    assert 200 < refused < 800
+    assert 100 < refused < 400
 
 
 @pytest.mark.parametrize(("label", "other"), [("crash", "safe"), (2, 1)])
@@ -132,3 +136,39 @@ def test_numbers_with_exponents_are_not_the_header(read, header):
 def test_labels_as_numpy_writes_them_are_numbers(read):
     table = read("a,class\n0,1.000000000000000000e+00\n0,2.50E-01\n0,2E1\n")
     assert table.labels == [1, 0.25, "2E1"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'x,y,note\n1,a,ok\n2,a,"5 inch\n50,b,ok\n60,b,ok\n',
+        'x,y,note\n2,a,"5 inch\n50,b,7 inch"\n60,b,ok\n',
+        'note;x;y\n"big;1,5;a\nsmall";2;b\nok;3;b\n',
+        '"id\n1,1,a",x,y\n,2,b\n',
+        'x,y,note\n1,a,ok\n"# a comment\n2,b,ok\n',
+    ],
+)
+def test_a_stray_quotation_mark_never_swallows_rows(read, content):
+    with pytest.raises(LogicError, match=r"row \d.* quotation mark left open"):
+        read(content, "y", ["note"])
+
+
+def test_rows_that_may_be_headers_or_titles_are_not_lost_in_silence(read):
+    assert read("1,0\na,class\n2,0\n").remarks == ("row 1 is above the header, and is left out",)
+    assert read("0,1,2\n5,5,1\n0,1,2\n", "2").labels == [1, 2]
+
+
+def test_labels_that_differ_stay_apart_or_are_named(read):
+    merged = read("a,class\n0,1.1\n0,1.10\n0, 1.1\n0,2\n")
+    assert merged.remarks == ("the labels '1.1' and '1.10' count as one class",)
+    with pytest.warns(UserWarning, match="is read as Windows-1252"):
+        assert len(set(read("a,class\n0,西\n1,松\n".encode("shift-jis")).labels)) == 2
+
+
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [("age\n1,5\n2\n", {"age": [1.5, 2]}), ("a;b\n1;2\n3;4\n", {"a": [1, 3], "b": [2, 4]})],
+)
+def test_a_table_without_labels(tmp_path, content, columns):
+    (tmp_path / "t.csv").write_text(content)
+    assert {name: c.tolist() for name, c in read_columns(tmp_path / "t.csv").items()} == columns

@@ -1,0 +1,77 @@
+"""Series as aeon, sktime and the UCR archive write them."""
+
+import numpy as np
+import pytest
+
+from logic import LogicError
+from trees.learning import load_series
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+LABELLED = "@classLabel true a b\n@data\n"
+STAMPED = f"@timeStamps True\n{LABELLED}"
+DAY = "2007-01-01 00:0"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def saved(text):
+        file = tmp_path / ("a.ts" if "@data" in text else "a.tsv")
+        file.write_text(text)
+        return load_series(file)
+
+    return saved
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("@univariate true\n@dimension 1\n@targetlabel false\n@data\n1,2,3:\n4,5:\n", None),
+        ("@classLabel false\n@data\n1,2,3:\n4,5,NaN\n", None),
+        (f"{LABELLED}1,2,3:NaN\n4,5:NaN\n", None),
+        ("@classLabel true big cat x:y\n@data\n1,2,3:big cat\n4,5:x:y\n", ["big cat", "x:y"]),
+        (f"{STAMPED}(0,1),(0.1,2),(0.20000000000000004,3):a\n(7,4), (7.1,5):b\n", ["a", "b"]),
+        (f"{STAMPED}({DAY}0,1),({DAY}1,2),({DAY}2,3):a\n({DAY}5,4),({DAY}6,5):b", ["a", "b"]),
+        ("-1\t1\t2\t3\n2\t4\t5\tNaN\n", ["-1", "2"]),
+        ("1.0000000e+00\t1\t2\t3\n\nup, left\t4\t5\t\n", ["1", "up, left"]),
+    ],
+)
+def test_each_dialect_gives_the_same_series(load, text, labels):
+    X, y = load(text)
+    assert [x.tolist() for x in X] == [[[1, 2, 3]], [[4, 5]]]
+    assert (y if y is None else y.tolist()) == labels
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("@classLabel true\n@data\n1,2:a\n1,2:\n", "line 4: its class is empty"),
+        ("@classLabel true\n@data\n1,2:#N/A\n", "line 3: .* a spreadsheet's error"),
+        (f"{LABELLED}1,2_0:a\n", "line 3: '2_0' is not a number"),
+        (f"@dimension 2\n{LABELLED}1,2:a\n", "line 4: it has 1 channel"),
+        (f"{STAMPED}(0,1),(1,2),(3,3):a\n", "line 4: the step to the time '3'"),
+        (f"{STAMPED}(0,1),(1,2):a\n(0,1),(2,2):a\n", "line 5: the step"),
+        (f"{STAMPED}(1,1),(0,2):a\n", "line 4: the step"),
+        (f"{STAMPED}(0,1),(1,2):(1,1),(2,2):a\n", "different time stamps"),
+        (f"{STAMPED}(noon,1),(1,2):a\n", "'noon' is no number"),
+        ("a\t1\t2\n\t1\t2\n", "line 2: its class is empty"),
+        ("#REF!\t1\t2\n", "line 1: .* a spreadsheet's error"),
+        ("0.5\t1\t2\n", "line 1: in the first column"),
+        ("a\t1,5\t2\n", "line 1: its numbers have commas"),
+        ("a\t1\t\t2\n", "line 1: value 2 of channel 1 is missing"),
+        ("class\tt1\tt2\na\t1\t2\n", "line 1: 't1' is not a number"),
+    ],
+)
+def test_a_fault_is_named_with_its_line(load, text, message):
+    with pytest.raises(LogicError, match=message):
+        load(text)
+
+
+def test_what_is_passed_over_or_doubtful_is_named(load, tmp_path):
+    with pytest.warns(UserWarning, match="line 1: '@timestamp' is not read; did you mean"):
+        load(f"@timestamp true\n{LABELLED}1,2:a")
+    with pytest.warns(UserWarning, match="delete it if it is a header"):
+        load("0\t1\t2\n1\t5\t5\n")
+    np.savez(tmp_path / "a.npz", X=np.ones((1, 1, 2)), labels=[1])
+    with pytest.warns(UserWarning, match=r"a\.npz: .* not \['labels'\]"):
+        assert load_series(tmp_path / "a.npz").y is None
