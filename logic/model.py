@@ -140,14 +140,15 @@ class KripkeModel:
 
         return model_from_graph(graph, initial, letters, relation)
 
-    def to_networkx(self, *, create_using: type | None = None) -> Any:
+    def to_networkx(self, *, create_using: type | None = None, plain: bool = False) -> Any:
         """A ``MultiDiGraph`` from which ``from_networkx`` gives this model back.
 
         ``create_using`` picks another of the four classes. It is refused if an edge would be lost.
+        With ``plain``, worlds and letters are text, so that networkx can write the graph to a file.
         """
         from logic.formats.networkx_graphs import model_to_graph
 
-        return model_to_graph(self, create_using)
+        return model_to_graph(self, create_using, plain)
 
     @cached_property
     def _numbers(self) -> dict[World, int]:

@@ -7,13 +7,14 @@ bisimilar exactly when their files are strongly bisimilar.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import InputError, brief, located
+from logic.formats.text import remark
 from logic.formula import Relation
 from logic.limits import MAX_EDGES, MAX_WORLDS, check_limit
 from logic.model import KripkeModel, flat_of, from_flat, initial_number
@@ -55,6 +56,7 @@ def model_from_aut(text: str) -> KripkeModel:
     if (found := sum(map(len, labels))) != transitions:
         hint = "is it cut short?" if found < transitions else "correct the header"
         raise InputError(f"the header has {transitions:,} transitions, the file {found:,}: {hint}")
+    _remark_multi_actions(numbers.of_name)
     return _model(states, initial, numbers.of_name, np.concatenate(labels), np.concatenate(ends))
 
 
@@ -140,6 +142,14 @@ def _refuse(text: str, start: int, stop: int, states: int) -> NoReturn:
             )
         _refuse_probabilities(line.rpartition(",")[2])
         raise InputError(f'expected a transition such as (0, "a", 1), not {brief(line)}')
+
+
+def _remark_multi_actions(labels: Iterable[str]) -> None:
+    first: dict[tuple[str, ...], str] = {}
+    for label in (label for label in labels if "|" in label):
+        if (other := first.setdefault(tuple(sorted(label.split("|"))), label)) != label:
+            remark(f"{brief(other)} and {brief(label)} are two relations, but one action to mCRL2")
+            return
 
 
 def _refuse_probabilities(text: str) -> None:

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from logic.errors import InputError, brief, suggestion
 from logic.formats.kripke_json import stored_names
-from logic.formats.networkx_graphs import take_initial, valuation
+from logic.formats.networkx_graphs import check_plain_relation, take_initial, unmark, valuation
+from logic.formats.text import remark
 from logic.formats.xml_elements import Element, parse_xml
 from logic.formula import Relation
 from logic.model import Edge, KripkeModel, World, flat_of
@@ -22,9 +23,11 @@ _CHILDREN = {
     "edge": ("data", "desc"),
 }
 _XML_ATTRIBUTES = {
-    "node": ("id", "label", "parse.indegree", "parse.outdegree"),
+    "node": ("id", "label", "parse.indegree", "parse.outdegree", "yfiles.foldertype"),
     "edge": ("id", "label", "source", "target", "directed", "sourceport", "targetport"),
 }
+_READ = {"graph": "initial", "node": "letters", "edge": "relation"}
+_LAYOUT = ("x", "y", "z", "size", "r", "g", "b", "color", "weight", "edge id")
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _DIRECTED = {"directed": True, "undirected": False}
 _HOW_TO_MARK = (
@@ -38,6 +41,8 @@ _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 class _Key(NamedTuple):
     name: str
     is_boolean: bool
+    shown_as: str
+    """Its name in a warning, or nothing if it only lays out a picture."""
 
 
 def model_from_graphml(text: str) -> KripkeModel:
@@ -55,10 +60,13 @@ def model_from_graphml(text: str) -> KripkeModel:
         nodes[name] = keys.data(node)
     edges = list(_edges(graph, keys, nodes))
     initial = keys.data(graph).get("initial")
+    keys.remark_unread()
     if not isinstance(initial, str):
         initial = take_initial(nodes, _HOW_TO_MARK)
-    elif initial not in nodes:
-        initial = initial.strip()
+    else:
+        initial = initial if initial in nodes else initial.strip()
+        if not keys.initial_is_a_letter:
+            unmark(nodes, initial)
     return KripkeModel(valuation(nodes, "letters"), edges, initial)
 
 
@@ -90,18 +98,25 @@ class _Keys:
 
     def __init__(self, root: Element) -> None:
         self._keys: dict[str, _Key] = {}
+        self._unread: dict[tuple[str, str], str] = {}
+        self.initial_is_a_letter = False
+        """Each letter that we write has a default."""
         self._defaults: dict[str, dict[str, Any]] = {"graph": {}, "node": {}, "edge": {}}
         for element in root.all("key"):
             if (identifier := element.need("id")) in self._keys:
                 element.refuse(f"the key {brief(identifier)} is repeated: rename or remove one")
             name = element.attributes.get("attr.name", identifier)
             is_boolean = element.attributes.get("attr.type", "").lower() == "boolean"
-            key = self._keys[identifier] = _Key(name if is_boolean else name.lower(), is_boolean)
+            is_layout = name.lower() in _LAYOUT or "yfiles.type" in element.attributes
+            key = _Key(name if is_boolean else name.lower(), is_boolean, "" if is_layout else name)
+            self._keys[identifier] = key
+            self.initial_is_a_letter |= is_boolean and name == "initial" and bool(element.children)
             for tag, defaults in self._defaults.items():
                 if element.attributes.get("for", "all") in (tag, "all"):
                     for default in element.all("default"):
                         if value := _value(key, default):  # false and empty mean nothing
                             defaults[key.name] = value
+                            self._note(tag, key, default)
 
     def data(self, element: Element) -> dict[str, Any]:
         """The values of an element's attributes, by their names."""
@@ -111,12 +126,63 @@ class _Keys:
                 hint = suggestion(identifier, self._keys)
                 data.refuse(f"no <key> has the id {brief(identifier)}{hint}")
             key = self._keys[identifier]
-            if not key.is_boolean and key.name not in ("initial", "letters", "relation"):
+            if not self._note(element.tag, key, data, element):
                 continue
             if key.name in values:
                 data.refuse(f"the attribute {brief(key.name)} is given twice")
             values[key.name] = _value(key, data)
-        return self._defaults[element.tag] | values
+        values = self._defaults[element.tag] | values
+        known = element.attributes.get("id") if element.tag == "node" else values.get("relation")
+        for label in filter(None, map(str.strip, _labels(element))):
+            if label != known:
+                self._pass_over(element.tag, "label", label, element)
+        return values
+
+    def remark_unread(self) -> None:
+        """Name the labels and the attributes that were passed over."""
+        for (tag, name), example in self._unread.items():
+            if tag != "graph":
+                meaning = "letters" if tag == "node" else "a relation"
+                remark(
+                    f"the {tag}s' {brief(name)} is not read ({example}): "
+                    f"if it gives {meaning}, put it in the attribute {_READ[tag]!r}"
+                )
+
+    def _note(self, tag: str, key: _Key, data: Element, owner: Element | None = None) -> bool:
+        """Whether a value is read. If it is not, and says something, it is remembered."""
+        if key.name == _READ[tag] or (key.is_boolean and tag == "node"):
+            return True
+        text = "".join(data.text).strip()
+        is_id = owner is not None and text == owner.attributes.get("id")
+        if key.shown_as and text and not is_id and not (key.is_boolean and not _value(key, data)):
+            self._pass_over(tag, key.shown_as, text, data)
+        return False
+
+    def _pass_over(self, tag: str, name: str, text: str, element: Element) -> None:
+        if (tag, name) not in self._unread:
+            self._unread[tag, name] = f"line {element.line} has {brief(text)}"
+
+
+def _labels(element: Element) -> Iterator[str]:
+    """What an editor shows beside a node or an edge, apart from its attributes."""
+    yield element.attributes.get("label", "")
+    for part in _foreign_parts(element):
+        if part.tag.endswith((" NodeLabel", " EdgeLabel", " Label", " Label.Text")):
+            yield part.attributes.get("Text", "") + "".join(part.text)
+
+
+def _foreign_parts(element: Element) -> list[Element]:
+    """All that yEd keeps inside the data of a node or an edge."""
+    parts = [part for data in element.all("data") for part in data.children]
+    for part in parts:
+        parts += part.children
+    return parts
+
+
+def _is_drawn_otherwise(edge: Element) -> bool:
+    """yEd calls every edge directed, wherever its arrowheads are."""
+    heads = (part.attributes for part in _foreign_parts(edge) if part.tag.endswith(" Arrows"))
+    return any(h.get("source", "none") != "none" or h.get("target") == "none" for h in heads)
 
 
 def _value(key: _Key, element: Element) -> str | bool:
@@ -130,6 +196,7 @@ def _value(key: _Key, element: Element) -> str | bool:
 
 def _edges(graph: Element, keys: _Keys, nodes: dict[World, Any]) -> Iterator[Edge]:
     default = _DIRECTED.get(graph.attributes.get("edgedefault", "").lower())
+    remarked = False
     for edge in graph.all("edge"):
         a, b = edge.need("source"), edge.need("target")
         for end in (a, b):
@@ -141,6 +208,11 @@ def _edges(graph: Element, keys: _Keys, nodes: dict[World, Any]) -> Iterator[Edg
             graph.refuse('<graph> needs edgedefault="directed" or edgedefault="undirected"')
         if directed is None:
             edge.refuse(f"'directed' must be true or false, not {brief(said)}")
+        if directed and not remarked and (remarked := _is_drawn_otherwise(edge)):
+            remark(
+                f"line {edge.line}: the edge leads from {brief(a)} to {brief(b)} only, "
+                "though its arrowheads say otherwise"
+            )
         relation = keys.data(edge).get("relation", "")
         if not isinstance(relation, str):
             edge.refuse("the attribute 'relation' must be a string, not a Boolean")
@@ -170,11 +242,7 @@ def _check_element(element: Element, parent: str) -> None:
 def _relation_data(relation: Relation) -> str:
     if relation is None:
         return ""
-    if not relation or relation != relation.strip():
-        raise InputError(
-            f"GraphML cannot hold the relation {brief(relation)}, whose name is empty or has a "
-            f"space at one end: rename it, or save as .json"
-        )
+    check_plain_relation(relation)
     return f'<data key="relation">{_escaped(relation, "relation")}</data>'
 
 

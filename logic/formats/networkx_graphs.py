@@ -1,15 +1,23 @@
 """networkx's graphs, and what the attributes of a graph, its nodes and its edges mean to us."""
 
-from collections.abc import Mapping
+import json
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from logic.errors import InputError, WrongTypeError, brief, suggestion
+from logic.formats.kripke_json import stored_names
+from logic.formats.text import remark
 from logic.formula import check_name
 from logic.model import Edge, KripkeModel, World
 
 Attributes = Mapping[Any, Any]
+
+_SHOWN_BY_EDITORS = ("label", "Label", "Edge Label", "Node Label")
+_BARE_LETTER = re.compile(r"[^\s,\[{\"'()]+")
 
 
 def model_from_graph(graph: Any, initial: World, letters: str, relation: str) -> KripkeModel:
@@ -20,6 +28,10 @@ def model_from_graph(graph: Any, initial: World, letters: str, relation: str) ->
         raise WrongTypeError(f"expected a networkx graph, not {brief(graph)}")
     nodes = dict(graph.nodes(data=True))
     links = list(graph.edges(data=True))
+    if "node_default" in graph.graph or "edge_default" in graph.graph:
+        usual = graph.graph.get("node_default", {}), graph.graph.get("edge_default", {})
+        nodes = {node: _as_in_graphml(usual[0], data, letters) for node, data in nodes.items()}
+        links = [(a, b, _as_in_graphml(usual[1], data, relation)) for a, b, data in links]
     if check_name(letters, "an attribute") != "letters":
         _require(letters, list(nodes.values()), "node")
     if check_name(relation, "an attribute") != "relation":
@@ -27,25 +39,36 @@ def model_from_graph(graph: Any, initial: World, letters: str, relation: str) ->
     edges: list[Edge] = [(a, b, attributes.get(relation)) for a, b, attributes in links]
     if not graph.is_directed():
         edges += [(b, a, attributes.get(relation)) for a, b, attributes in links]
-    if initial is None:
-        initial = graph.graph.get("initial")
-    if initial is None:
+    named = graph.graph.get("initial")
+    if named is not None and named not in graph and str(named).strip() in graph:
+        named = str(named).strip()  # in a file, the id of a node is text
+    if named is None and initial is None:
         initial = take_initial(nodes, "pass initial=, or set graph.graph['initial']")
-    return KripkeModel(valuation(nodes, letters), edges, initial)
+    elif named is None or "initial" not in graph.graph.get("node_default", ()):
+        unmark(nodes, named)
+    for name in _SHOWN_BY_EDITORS:
+        if name != letters and any(_says_more(data.get(name), n) for n, data in nodes.items()):
+            remark(f"the nodes' {name!r} is not read: pass letters={name!r} if it holds letters")
+        if name != relation and any(_says_more(d.get(name), d.get(relation)) for _, _, d in links):
+            remark(f"the edges' {name!r} is not read: pass relation={name!r} if it names relations")
+    return KripkeModel(valuation(nodes, letters), edges, named if initial is None else initial)
 
 
-def model_to_graph(model: KripkeModel, kind: Any) -> Any:
+def model_to_graph(model: KripkeModel, kind: Any, plain: bool) -> Any:
     """A graph of the class ``kind``, if that class can hold the model."""
     import networkx as nx
 
     kind = nx.MultiDiGraph if kind is None else kind
     if not (isinstance(kind, type) and issubclass(kind, nx.Graph)):
         raise WrongTypeError(f"create_using is a graph class such as DiGraph, not {brief(kind)}")
+    if plain:
+        model = _with_stored_names(model)
     if None in model.worlds:
         raise InputError("networkx has no node None: rename that world")
     graph = kind()
     graph.graph["initial"] = model.initial
-    graph.add_nodes_from((world, {"letters": letters}) for world, letters in model.worlds.items())
+    for world, letters in model.worlds.items():
+        graph.add_node(world, letters=_as_text(letters) if plain else letters)
     edges = list(model.edges)
     for a, b, *relation in edges if graph.is_directed() else _one_of_each_pair(edges):
         if not graph.is_multigraph() and graph.has_edge(a, b):
@@ -80,6 +103,50 @@ def take_initial(nodes: dict[World, Any], advice: str) -> World:
     return initial
 
 
+def unmark(nodes: dict[World, Any], named: World) -> None:
+    """Take the mark ``initial`` from the one node that has it, unless the graph names another."""
+    marked = [node for node, attributes in nodes.items() if _is_true(attributes.get("initial"))]
+    if len(marked) == 1 and named in (None, marked[0]):
+        take_initial(nodes, "")
+
+
+def _as_in_graphml(defaults: Attributes, own: Attributes, read: str) -> Attributes:
+    """Attributes from ``nx.read_graphml``, which keeps the defaults apart, as we read that file."""
+    attributes = {**defaults, **own}
+    for name, value in list(attributes.items()):
+        if str(name).lower() == read.lower() and isinstance(value, str):
+            attributes[read] = value.strip() or None
+    return attributes
+
+
+def _says_more(label: object, known: object) -> bool:
+    return isinstance(label, str | int) and str(label).strip() not in ("", str(known))
+
+
+def _with_stored_names(model: KripkeModel) -> KripkeModel:
+    name = stored_names(model)
+    for relation in model.relations:
+        check_plain_relation(relation)
+    worlds = {name[world]: letters for world, letters in model.worlds.items()}
+    edges: list[Any] = [(name[a], name[b], *relation) for a, b, *relation in model.edges]
+    return KripkeModel(worlds, edges, name[model.initial])
+
+
+def check_plain_relation(relation: str | None) -> None:
+    """Refuse a name that would not come back from a graph's file."""
+    if relation is not None and (not relation or relation != relation.strip()):
+        raise InputError(
+            f"GraphML cannot hold the relation {brief(relation)}, whose name is empty or has a "
+            f"space at one end: rename it, or save as .json"
+        )
+
+
+def _as_text(letters: Collection[str]) -> str:
+    """``p q``, or a JSON list if that would not give the names back."""
+    are_bare = all(_BARE_LETTER.fullmatch(letter) and letter.isprintable() for letter in letters)
+    return " ".join(sorted(letters)) if are_bare else json.dumps(sorted(letters))
+
+
 def _is_true(value: object) -> bool:
     return value is True or value is np.True_
 
@@ -87,7 +154,10 @@ def _is_true(value: object) -> bool:
 def _listed(node: World, value: object) -> list[Any]:
     if value is None or isinstance(value, bool | np.bool_):
         return []
-    # A list that was turned into text would be split into letters with brackets and quotes.
+    if isinstance(value, str) and value.startswith('["'):
+        with suppress(ValueError, RecursionError):
+            return list(json.loads(value))
+    # Another list that was turned into text would be split into letters with brackets and quotes.
     if isinstance(value, str) and not any(mark in value for mark in "[{\"'"):
         return value.replace(",", " ").split()
     if isinstance(value, list | tuple | set | frozenset | np.ndarray) and np.iterable(value):

@@ -1,13 +1,18 @@
 """networkx and GraphML."""
 
+import json
+
 import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
 
 from logic import KripkeModel, LogicError
+from logic.formats.aut import model_from_aut
 from logic.formats.graphml import graphml_chunks, model_from_graphml
 from logic.tests.strategies import models
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 CLASSES = [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph]
 
@@ -135,3 +140,71 @@ def test_graphml_from_an_editor_with_defaults_and_mixed_edges():
 def test_faulty_graphml(old, new, message):
     with pytest.raises(LogicError, match=message):
         model_from_graphml(DRAWN.replace(old, new))
+
+
+def test_networkx_and_we_read_one_file_alike():
+    text = DRAWN.replace(' directed="false"', "")
+    expected = KripkeModel({"one": [], "two": ["p"]}, [("one", "two", "R"), ("two", "two")], "two")
+    text = text.replace(" False ", "False").replace('<data key="d2"/>', '<data key="d2"> </data>')
+    assert KripkeModel.from_networkx(nx.parse_graphml(text)) == model_from_graphml(text) == expected
+
+
+def test_the_mark_of_the_initial_world_is_no_letter():
+    graph, plain = graph_with(initial=True), KripkeModel.from_networkx(graph_with(), initial=0)
+    assert KripkeModel.from_networkx(graph, initial=0) == plain
+    assert KripkeModel.from_networkx(graph, initial=1).worlds == plain.worlds
+    graph.graph["initial"] = 0
+    assert KripkeModel.from_networkx(graph) == plain
+    text = "\n".join(nx.generate_graphml(graph))
+    assert KripkeModel.from_networkx(nx.parse_graphml(text)) == model_from_graphml(text)
+    assert not model_from_graphml(text).letters
+
+
+def test_a_letter_may_be_named_initial():
+    text = "".join(graphml_chunks(model := KripkeModel({"a": ["initial"], "b": []}, [], "a")))
+    assert KripkeModel.from_networkx(nx.parse_graphml(text)) == model_from_graphml(text) == model
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda graph: nx.parse_graphml("\n".join(nx.generate_graphml(graph))),
+        lambda graph: nx.parse_gml(nx.generate_gml(graph)),
+        lambda graph: nx.adjacency_graph(json.loads(json.dumps(nx.adjacency_data(graph)))),
+    ],
+)
+def test_networkx_can_write_a_plain_graph(stored):
+    worlds = {7: ["p", "größe"], (1, 2): ["min[V1] >= 3", 'a"b'], "w": [], "x": ["()"]}
+    model = KripkeModel(worlds, [(7, (1, 2), "R"), (7, (1, 2)), ("w", "w", "a b")], (1, 2))
+    graph = stored(model.to_networkx(plain=True))
+    assert KripkeModel.from_networkx(graph) == KripkeModel.from_dict(model.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("key", "inside", "message"),
+    [
+        ('attr.name="Edge Label"', "coin", r"edges' 'Edge Label' is not read \(line 11 has 'coin'"),
+        ('attr.name="action" attr.type="int"', "3", "edges' 'action' is not read"),
+        ('attr.name="silent" attr.type="boolean"', "true", "edges' 'silent' is not read"),
+        ("", "<y:ArcEdge><y:EdgeLabel>tea<y:LabelModel/></y:EdgeLabel></y:ArcEdge>", "has 'tea'"),
+        ("", '<y:Line><y:Arrows source="standard" target="none"/></y:Line>', "arrowheads"),
+    ],
+)
+def test_what_an_editor_shows_is_read_or_named(key, inside, message):
+    text = DRAWN.replace("<graph ", f'<key id="e" for="edge" {key}/>\n<graph ')
+    with pytest.warns(UserWarning, match=message):
+        model_from_graphml(text.replace('<data key="d2"/>', f'<data key="e">{inside}</data>'))
+
+
+def test_a_label_is_named_only_if_it_says_more_than_the_id():
+    model_from_graphml(DRAWN.replace("<y:node/>", "<y:NodeLabel>one</y:NodeLabel>"))
+    KripkeModel.from_networkx(graph_with(label="0"), initial=0)
+    with pytest.warns(UserWarning, match="nodes' 'label' is not read"):
+        model_from_graphml(DRAWN.replace("<y:node/>", "<y:NodeLabel>p, q</y:NodeLabel>"))
+    with pytest.warns(UserWarning, match="pass letters='label'"):
+        KripkeModel.from_networkx(graph_with(label="p"), initial=0)
+
+
+def test_labels_that_mcrl2_would_merge_are_named():
+    with pytest.warns(UserWarning, match=r"'a\|b' and 'b\|a' are two relations"):
+        assert len(model_from_aut('des (0,2,2)\n(0,"a|b",1)\n(0,"b|a",1)').relations) == 2
