@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def process(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **environment):
-    command = [sys.executable, "-c", "from trees.cli.main import main; main()", *arguments]
+    command = [sys.executable, "-c", "from mdt_launcher import main; main()", *arguments]
     environment = os.environ | {"PYTHONUNBUFFERED": ""} | environment
     return subprocess.run(command, stdout=stdout, stderr=stderr, env=environment)
 
@@ -89,8 +89,20 @@ def test_no_command_overwrites_its_input(mdt, monkeypatch, tmp_path, command):
     before = {file: file.read_bytes() for file in Path().rglob("*.*")}
     label = Path("runs.csv").read_text().split()[0].split(",")[-1]
     status, _, err = mdt(*command.replace("LABEL", label).split())
-    assert (status, Path(command.split()[-1]).name in err) == (2, True)
+    assert (status, any(words in err for words in ("and an output", "two outputs", "among"))) == (
+        2,
+        True,
+    )
     assert {file: file.read_bytes() for file in Path().rglob("*.*")} == before
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs the C library")
+@pytest.mark.parametrize(
+    "failure", ["raise MemoryError", "import ctypes; ctypes.CDLL(None).exit(1)"]
+)
+def test_a_library_that_fails_or_ends_the_process_gives_no_verdict(tmp_path, failure):
+    (tmp_path / "numpy.py").write_text(failure)
+    assert process("prove", "true", PYTHONPATH=f"{tmp_path}:{ROOT}").returncode == 3
 
 
 def test_a_save_that_is_terminated_leaves_nothing(tmp_path):
@@ -110,11 +122,9 @@ def test_the_version_is_the_same_everywhere(mdt):
 
 
 def test_redirected_output_is_utf_8_in_any_locale():
-    assert (
-        process("convert", "[]p", "--to", "unicode", PYTHONIOENCODING="ascii").stdout.decode()
-        == "□p\n"
-    )
+    result = process("prove", "~é", PYTHONIOENCODING="ascii")
+    assert (result.returncode, "{é}" in result.stdout.decode()) == (1, True)
 
 
-def test_a_file_in_place_of_a_formula_is_recognised():
-    assert b"write --file" in process("prove", __file__).stderr
+def test_a_file_in_place_of_a_formula_is_recognised(mdt):
+    assert "write --file" in mdt("prove", __file__)[2]

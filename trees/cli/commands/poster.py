@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from logic.errors import InputError
+from logic.formats.overwriting import plan_outputs
 from trees.cli.app import Json, reproduce
 from trees.cli.commands.represent import Ignore, Plot
 from trees.cli.output import progress, say, say_json, say_table, warn
@@ -68,6 +69,7 @@ def correlation(
 
     if plot is not None:
         figure_format(plot)
+    plan_outputs(plot)
     if data is None:
         if label is not None or ignore:
             raise InputError("--label and --ignore name columns of a table: give it with --data")
