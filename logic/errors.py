@@ -52,7 +52,11 @@ class MissingToolError(LogicError):
 
 
 class Undecided(LogicError):
-    """The time ran out before there was an answer."""
+    """There is no answer: the time ran out, or a search that is not complete found nothing."""
+
+
+class EngineFault(Exception):
+    """An answer of ours failed its check. No input is to blame, so it is no ``LogicError``."""
 
 
 _brief = reprlib.Repr()

@@ -275,7 +275,8 @@ def statement(proof: dict[str, Any]) -> str:
             wanted.update(map(abs, last))
     rel: dict[int, str] = {}
     text: dict[int, str] = {}
-    frame, where = [], []
+    frame: list[str] = []
+    where: list[str] = []
 
     def name(word: str) -> str:
         bare = re.fullmatch("[A-Za-z][A-Za-z0-9_]*", word) and word not in ("true", "false")

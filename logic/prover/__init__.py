@@ -1,14 +1,13 @@
-"""Satisfiability and validity in the modal logic K, with any number of relations.
+"""Satisfiability and validity in a class of frames, with any number of relations.
 
 ::
 
-    questions    conversion ──> graph ──> search ──> unfolding ──> shrinking ──> KripkeModel
-                                            │
-    for each depth                        layer      worlds, valuations, symmetry
-                                            │
-    for one world                         local      definitions, pigeonhole
-                                            │
-                                           sat
+    questions ──> problem:  conversion ──> graph ──> search ──> building ──> KripkeModel
+                                                       │         finder, beyond the scope
+    for the class                                    rules
+    for each depth                                   layer       worlds, graded, shortcuts
+    for one world                                    local       definitions, proposals
+                                                      sat        tracer
 """
 
 from logic.prover.questions import countermodel, equivalent, find_model, is_satisfiable, is_valid

@@ -4,78 +4,118 @@ On a small formula this is most of the prover's work, so it tests types by ident
 operands directly.
 """
 
-from logic.errors import WrongTypeError
-from logic.formula import BOTTOM, TOP, And, Atom, Box, Diamond, Formula, Iff, Implies, Not, Or
+from logic.connectives import unsupported
+from logic.formula import (
+    BOTTOM,
+    TOP,
+    And,
+    Atom,
+    Box,
+    Diamond,
+    Formula,
+    GradedBox,
+    GradedDiamond,
+    Iff,
+    Implies,
+    Modality,
+    Not,
+    Or,
+)
+from logic.frames import FrameClass
 from logic.prover.deadline import Deadline
 from logic.prover.graph import FALSE, TRUE, Graph
+from logic.prover.reduction import reduced
+from logic.relations import BuiltRelation
 
 # How often a shared `&` or `|` is flattened into a parent before it gets a node of its own.
 MAX_COPIES = 8
 
-# A connective written as a conjunction: its own sign, and those of its two operands.
-_SIGNS: dict[type, tuple[int, int, int]] = {And: (1, 1, 1), Or: (-1, -1, -1), Implies: (-1, 1, -1)}
+SIGNS: dict[type, tuple[int, int, int]] = {And: (1, 1, 1), Or: (-1, -1, -1), Implies: (-1, 1, -1)}
+"""A connective written as a conjunction: its own sign, and those of its two operands."""
 
 
-def convert(graph: Graph, formula: Formula, deadline: Deadline) -> int:
-    """Add a formula to the graph and return its literal.
+class Conversion:
+    """Adds formulas to one graph, and remembers how."""
 
-    Nested ``&``, ``|`` and ``->`` become one node wherever the signs allow it.
-    """
-    known: dict[Formula, int] = {TOP: TRUE, BOTTOM: FALSE}
-    copies: dict[Formula, int] = {}
-    # The operands of the node being built: those to convert, with their signs, and those done.
-    todo: list[tuple[Formula, int]] = [(formula, 1)]
-    done: list[int] = []
-    flatten = False
-    parents: list[tuple[Formula, int, list[tuple[Formula, int]], list[int], bool]] = []
-    while True:
-        for _ in range(256):
-            if not todo:
-                if not parents:
-                    return done[0]
-                operands = done
-                f, sign, todo, done, flatten = parents.pop()
-                literal = known[f] = _build(graph, f, operands)
-                done.append(sign * literal)
-                continue
-            f, sign = todo.pop()
-            if f in known:
-                done.append(sign * known[f])
-            elif type(f) in _SIGNS:
-                own, left_sign, right_sign = _SIGNS[type(f)]
-                left, right = f._operands
-                if flatten and sign == own and (count := copies.get(f, 0)) < MAX_COPIES:
-                    copies[f] = count + 1
-                    todo += (right, right_sign), (left, left_sign)
+    __slots__ = ("deadline", "flattened", "frame", "graph", "known")
+
+    def __init__(self, frame: FrameClass, deadline: Deadline) -> None:
+        self.graph, self.frame, self.deadline = Graph(), frame, deadline
+        self.known: dict[Formula, int] = {TOP: TRUE, BOTTOM: FALSE}
+        """The literal of each subformula that got one, operands first."""
+        self.flattened: set[tuple[Formula, Formula]] | None = None
+        """If this is set, it collects each known formula with those that were merged into it."""
+
+    def literal(self, formula: Formula) -> int:
+        """Nested ``&``, ``|`` and ``->`` become one node wherever the signs allow it."""
+        graph, known, flattened = self.graph, self.known, self.flattened
+        copies: dict[Formula, int] = {}
+        # The operands of the node being built: those to convert, with their signs, and those done.
+        todo: list[tuple[Formula, int]] = [(formula, 1)]
+        done: list[int] = []
+        flatten = False
+        parents: list[tuple[Formula, int, list[tuple[Formula, int]], list[int], bool]] = []
+        while True:
+            for _ in range(256):
+                if not todo:
+                    if not parents:
+                        return done[0]
+                    operands = done
+                    f, sign, todo, done, flatten = parents.pop()
+                    if type(f) in SIGNS:
+                        literal = known[f] = SIGNS[type(f)][0] * graph.conjunction(operands)
+                    else:
+                        literal = known[f] = self._build(f, operands)
+                    done.append(sign * literal)
+                    continue
+                f, sign = todo.pop()
+                if f in known:
+                    done.append(sign * known[f])
+                elif (kind := type(f)) in SIGNS:
+                    own, left_sign, right_sign = SIGNS[kind]
+                    left, right = f._operands
+                    if flatten and sign == own and (count := copies.get(f, 0)) < MAX_COPIES:
+                        copies[f] = count + 1
+                        todo += (right, right_sign), (left, left_sign)
+                        if flattened is not None:
+                            flattened.add((parents[-1][0], f))
+                    else:
+                        parents.append((f, sign, todo, done, flatten))
+                        todo, done, flatten = [(right, right_sign), (left, left_sign)], [], True
+                elif type(f) is Atom:
+                    literal = known[f] = graph.letter(f.name)
+                    done.append(sign * literal)
+                elif kind is Not and type(f._operands[0]) is not Not:
+                    # A longer run of them may be shared, so it goes on to be remembered.
+                    todo.append((f._operands[0], -sign))
                 else:
                     parents.append((f, sign, todo, done, flatten))
-                    todo, done, flatten = [(right, right_sign), (left, left_sign)], [], True
-            elif type(f) is Atom:
-                literal = known[f] = graph.letter(f.name)
-                done.append(sign * literal)
-            elif type(f) is Not and type(f._operands[0]) is not Not:
-                # A longer run of them may be shared, so it goes on to be remembered.
-                todo.append((f._operands[0], -sign))
-            else:
-                parents.append((f, sign, todo, done, flatten))
-                todo, done, flatten = [(f._operands[-1], 1)], [], False
-                if type(f) is Iff:
-                    todo.append((f.left, 1))
-        deadline.check()
+                    todo, done, flatten = [(f._operands[-1], 1)], [], False
+                    if kind is Iff:
+                        todo.append((f._operands[0], 1))
+                    elif isinstance(f, Modality) and isinstance(f._relation, BuiltRelation):
+                        if (simpler := reduced(f, self.frame)) is None:
+                            graph.built[f._relation] = None
+                        else:
+                            todo.insert(0, (simpler, 1))
+            self.deadline.check()
 
-
-def _build(graph: Graph, f: Formula, operands: list[int]) -> int:
-    if type(f) in _SIGNS:
-        return _SIGNS[type(f)][0] * graph.conjunction(operands)
-    if type(f) is Box:
-        return graph.box(f._relation, operands[0])
-    if type(f) is Diamond:
-        return -graph.box(f._relation, -operands[0])
-    if type(f) is Not:
-        return -operands[0]
-    if type(f) is Iff:
-        a, b = operands
-        if abs(a) == abs(b):
-            return TRUE if a == b else FALSE
-        return graph.conjunction([-graph.conjunction([a, -b]), -graph.conjunction([-a, b])])
-    raise WrongTypeError(f"{type(f).__name__} is not a connective of modal logic")
+    def _build(self, f: Formula, operands: list[int]) -> int:
+        """A modality that was reduced has its reduction as a second operand."""
+        graph = self.graph
+        if type(f) is Box:
+            return graph.box(f._relation, operands[0]) if len(operands) == 1 else operands[1]
+        if type(f) is Diamond:
+            return -graph.box(f._relation, -operands[0]) if len(operands) == 1 else operands[1]
+        if type(f) is Not:
+            return -operands[0]
+        if type(f) is Iff:
+            a, b = operands
+            if abs(a) == abs(b):
+                return TRUE if a == b else FALSE
+            return graph.conjunction([-graph.conjunction([a, -b]), -graph.conjunction([-a, b])])
+        if type(f) is GradedDiamond:
+            return graph.at_least(f.relation, f.count, operands[0])
+        if type(f) is GradedBox:
+            return -graph.at_least(f.relation, f.count, -operands[0])
+        raise unsupported(f, "the prover")

@@ -2,7 +2,8 @@
 
 import gc
 import math
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Real
 from time import monotonic
@@ -29,6 +30,25 @@ class Deadline:
     def seconds_left(self) -> float:
         """Infinite without a timeout."""
         return self._end - monotonic()
+
+    @property
+    def is_set(self) -> bool:
+        """Whether there is a timeout."""
+        return self._seconds < math.inf
+
+    def alarm(self, ring: Callable[[], object]) -> Callable[[], None]:
+        """Call ``ring`` from another thread when the time is up, unless the result is called."""
+        if self._seconds > threading.TIMEOUT_MAX:
+            return lambda: None
+        timer = threading.Timer(self.seconds_left(), ring)
+        timer.daemon = True
+        timer.start()
+
+        def cancel() -> None:
+            timer.cancel()
+            timer.join()
+
+        return cancel
 
 
 @contextmanager

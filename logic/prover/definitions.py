@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 from logic.prover.deadline import Deadline
-from logic.prover.graph import FALSE, Graph
+from logic.prover.graph import FALSE
+from logic.prover.rules import Rules
+from logic.prover.tracer import Axiom, Definition, Reason
 
 # A disjunction up to this size is written into its parent's clause, without a variable.
 MAX_INLINED = 8
@@ -16,14 +18,18 @@ class Definitions:
     That is the encoding of Plaisted and Greenbaum (1986). All depths share the definitions.
     """
 
-    __slots__ = ("_choices", "_deadline", "_forced", "_graph", "_propositional", "known")
+    __slots__ = (
+        *("_choices", "_deadline", "_forced", "_graph", "_merging", "_propositional", "_rules"),
+        "known",
+    )
 
-    def __init__(self, graph: Graph, deadline: Deadline) -> None:
-        self._graph, self._deadline = graph, deadline
+    def __init__(self, rules: Rules, merging: bool, deadline: Deadline) -> None:
+        self._graph, self._rules = rules.graph, rules
+        self._merging, self._deadline = merging, deadline
         self.known: dict[int, tuple[Sequence[Sequence[int]], Sequence[int]]] = {}
         """The clauses by which a literal implies its meaning, and the operands to define next."""
-        # A literal holds if all its forced boxes and diamonds do, one literal of each of its
-        # choices, and some propositional conditions that the solver sees to.
+        # A literal holds if all that it forces do, one literal of each of its choices, and some
+        # propositional conditions that the solver sees to.
         self._forced: dict[int, Sequence[int]] = {}
         self._choices: dict[int, Sequence[Sequence[int]]] = {}
         self._propositional: set[int] = set()
@@ -35,14 +41,26 @@ class Definitions:
         self._choices[literal] = ()
         if node in graph.conjuncts:
             self._define_junction(literal)
-        elif -literal in graph.boxes:  # a diamond implies <>true
+            return self.known[literal]
+        if -literal in graph.boxes:  # a diamond implies <>true
             self.known[literal] = ((node, -graph.box(graph.boxes[node][0], FALSE)),), ()
         else:
             self.known[literal] = (), ()
+        if self._rules.properties and node not in graph.letters:
+            self._apply_properties(literal)
         return self.known[literal]
 
+    def reasons(self, literal: int) -> list[Reason]:
+        """Why each clause of a known literal holds."""
+        if abs(literal) in self._graph.conjuncts:
+            return [Definition(literal, part) for part in self._parts(literal)]
+        is_diamond = -literal in self._graph.boxes
+        names = ["successor", "functional"] if is_diamond else ["T"]
+        clauses = zip(self.known[literal][0], names, strict=False)
+        return [Axiom("tautology" if c[0] == -c[1] else name) for c, name in clauses]
+
     def needs(self, request: list[int], assignment: Callable[[], set[int]]) -> set[int]:
-        """Boxes and diamonds of an assignment that, with its letters, make the request true.
+        """Boxes and diamonds of an assignment that, with its letters, make a request true in K.
 
         The solver gives every variable a value, and most of the diamonds among them are accidents.
         """
@@ -63,15 +81,51 @@ class Definitions:
                 open_choices += choices[literal]
         return needed
 
+    def justified(self, request: list[int], true: set[int]) -> set[int]:
+        """The same in any class, with every literal on the way down to those boxes and diamonds."""
+        forced, choices = self._forced.get, self._choices.get
+        found: set[int] = set()
+        open_choices: list[Sequence[int]] = []
+
+        def justify(fresh: list[int]) -> None:
+            self._deadline.check()
+            for literal in fresh:
+                if literal not in found:
+                    found.add(literal)
+                    fresh += forced(literal, ())
+                    open_choices.extend(choices(literal, ()))
+
+        justify(request[:])
+        for choice in filter(found.isdisjoint, open_choices):
+            if literal := next(filter(true.__contains__, choice), None):
+                justify([literal])
+        return found
+
+    def _apply_properties(self, literal: int) -> None:
+        graph, rules, node = self._graph, self._rules, abs(literal)
+        relation, body = (graph.boxes.get(node) or graph.counts[node])[:2]
+        if node in graph.boxes and (implied := rules.consequence(literal)):
+            self._forced[literal] = (implied,)
+            self.known[literal] = (*self.known[literal][0], (-literal, implied)), (implied,)
+        elif relation in rules.reflexive:
+            # A world is its own successor. It may be a diamond's witness, and it must be counted.
+            options = (-body, body) if relation in rules.counted else (-body,)
+            self._choices[literal] = (options,)
+            # The tautology only makes the solver give the body a value.
+            self.known[literal] = (*self.known[literal][0], (body, -body)), options
+
+    def _parts(self, literal: int) -> Iterable[int]:
+        graph = self._graph
+        parts = graph.conjuncts.get(literal, (literal,))
+        is_merged = literal > 0 and graph.depths[literal] and self._merging
+        return graph.merge_boxes(parts) if is_merged else parts
+
     def _define_junction(self, literal: int) -> None:
         graph = self._graph
         conjuncts, depths = graph.conjuncts, graph.depths
-        parts: Iterable[int] = conjuncts.get(literal, (literal,))
-        if literal > 0 and depths[literal]:
-            parts = graph.merge_boxes(parts)
         clauses, forced, choices = [], [], []
         operands: set[int] = set()
-        for part in parts:
+        for part in self._parts(literal):
             self._deadline.check()
             if -part in conjuncts and (part == literal or len(conjuncts[-part]) <= MAX_INLINED):
                 options = [-operand for operand in conjuncts[-part]]
@@ -79,8 +133,8 @@ class Definitions:
                 options = [part]
             clauses.append((-literal, *options))
             operands.update(options)
-            if abs(part) in graph.boxes:
-                forced.append(part)
+            if abs(part) in graph.boxes or (len(options) == 1 and not self._rules.is_plain):
+                forced += options
             elif depths[abs(part)]:
                 choices.append(self._choice(options))
         # Tuples of numbers are no work for the garbage collector, whose pauses ignore the deadline.

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from logic.formula import Relation
 from logic.prover.graph import Graph
+from logic.relations import RelationTerm
 
 
 def evaluate(
@@ -11,7 +11,7 @@ def evaluate(
     nodes: Iterable[int],
     size: int,
     letters: Mapping[int, int],
-    edges: Iterable[tuple[int, int, Relation]] = (),
+    successors: Mapping[RelationTerm, Mapping[int, int]],
 ) -> dict[int, int]:
     """Where both literals of each node are true. ``nodes`` lists operands first."""
     everywhere = (1 << size) - 1
@@ -23,9 +23,13 @@ def evaluate(
                 mask &= truth[literal]
         elif node in graph.boxes:
             relation, body = graph.boxes[node]
-            for source, target, name in edges:
-                if name == relation and truth[-body] >> target & 1:
-                    mask &= ~(1 << source)
+            for source, seen in successors.get(relation, {}).items():
+                if seen & truth[-body]:
+                    mask ^= 1 << source
+        elif node in graph.counts:
+            relation, body, count = graph.counts[node]
+            rows = successors.get(relation, {}).items()
+            mask = sum(1 << w for w, seen in rows if (seen & truth[body]).bit_count() >= count)
         else:
             mask = letters.get(node, 0)
         truth[node], truth[-node] = mask, everywhere ^ mask

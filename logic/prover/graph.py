@@ -1,4 +1,4 @@
-"""A formula as a shared graph of letters, n-ary conjunctions and boxes.
+"""A formula as a shared graph of letters, n-ary conjunctions, boxes and counts.
 
 Nodes are numbered from 1, operands before their parents. A *literal* is a node's number, or its
 negative for the node's negation. So a disjunction is a negated conjunction, a diamond is a negated
@@ -6,9 +6,12 @@ box, and formulas that differ by De Morgan's laws or by the order of operands ar
 """
 
 from collections.abc import Container, Iterable
+from typing import TypeVar
 
-from logic.formula import Relation
 from logic.prover.deadline import Deadline
+from logic.relations import BuiltRelation, RelationTerm
+
+Key = TypeVar("Key", bound=tuple[object, ...])
 
 TRUE = 1
 FALSE = -TRUE
@@ -18,16 +21,20 @@ MAX_ABSORBED = 16
 
 
 class Graph:
-    """Each node is in one of ``letters``, ``conjuncts`` and ``boxes``. Node 1 is ``TRUE``."""
+    """Each node is in one of ``letters``, ``conjuncts``, ``boxes`` and ``counts``. 1 is true."""
 
-    __slots__ = ("boxes", "conjuncts", "depths", "letters", "nodes")
+    __slots__ = ("boxes", "built", "conjuncts", "counts", "depths", "letters", "nodes")
 
     def __init__(self) -> None:
         self.letters: dict[int, str] = {}
         self.conjuncts: dict[int, tuple[int, ...]] = {TRUE: ()}
-        self.boxes: dict[int, tuple[Relation, int]] = {}
+        self.boxes: dict[int, tuple[RelationTerm, int]] = {}
+        self.counts: dict[int, tuple[RelationTerm, int, int]] = {}
+        """The relation, the body and the count, at least 2, of each graded diamond."""
+        self.built: dict[BuiltRelation, None] = {}
+        """The built relations that could not be taken apart."""
         self.nodes: dict[tuple[object, ...], int] = {(): TRUE}
-        """The inverse of ``conjuncts`` and ``boxes``."""
+        """The inverse of ``conjuncts``, ``boxes`` and ``counts``."""
         self.depths = [0, 0]
         """The modal depth of each node."""
 
@@ -38,7 +45,7 @@ class Graph:
         self.depths.append(0)
         return node
 
-    def box(self, relation: Relation, body: int) -> int:
+    def box(self, relation: RelationTerm, body: int) -> int:
         """The literal for ``[relation]body``."""
         if body == TRUE:
             return TRUE
@@ -47,6 +54,24 @@ class Graph:
         if node == len(depths):
             self.boxes[node] = key
             depths.append(depths[abs(body)] + 1)
+        return node
+
+    def at_least(self, relation: RelationTerm, count: int, body: int) -> int:
+        """The literal for ``<relation>{count}body``."""
+        if count < 2 or body == FALSE:
+            return -self.box(relation, -body) if count else TRUE
+        return self._node(self.counts, (relation, body, count), self.depths[abs(body)] + 1)
+
+    def cube(self, literals: Iterable[int]) -> int:
+        """The node for a conjunction of just these operands, which is never simplified."""
+        key = tuple(sorted(literals))
+        return self._node(self.conjuncts, key, max(self.depths[abs(literal)] for literal in key))
+
+    def _node(self, kind: dict[int, Key], key: Key, depth: int) -> int:
+        node = self.nodes.setdefault(key, len(self.depths))
+        if node == len(self.depths):
+            kind[node] = key
+            self.depths.append(depth)
         return node
 
     def conjunction(self, literals: Iterable[int]) -> int:
@@ -75,7 +100,7 @@ class Graph:
     def merge_boxes(self, literals: Iterable[int]) -> list[int]:
         """An equivalent list of conjuncts, with ``[](a & b)`` in place of ``[]a`` and ``[]b``."""
         merged = []
-        bodies: dict[Relation, list[int]] = {}
+        bodies: dict[RelationTerm, list[int]] = {}
         for literal in literals:
             if literal in self.boxes:
                 relation, body = self.boxes[literal]
@@ -89,7 +114,10 @@ class Graph:
 
     def operands(self, node: int) -> tuple[int, ...]:
         """The literals directly below a node."""
-        return self.boxes[node][1:] if node in self.boxes else self.conjuncts.get(node, ())
+        if node in self.conjuncts:
+            return self.conjuncts[node]
+        modality = self.boxes.get(node) or self.counts.get(node)
+        return (modality[1],) if modality else ()
 
     def below(
         self, literals: Iterable[int], deadline: Deadline, skip: Container[int] = ()

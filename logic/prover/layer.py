@@ -1,19 +1,18 @@
 """What the search learns about the worlds at one depth, from its successes and its failures."""
 
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
 from logic.prover.graph import FALSE
 from logic.prover.local import LocalSolver
-from logic.prover.valuations import Valuations
+from logic.prover.shortcuts.padding import Padding
+from logic.prover.shortcuts.valuations import Valuations
+from logic.prover.tracer import Demand, Failure
 from logic.prover.worlds import Pool
+from logic.relations import RelationTerm
 
 # Valuations are considered after this many lemmas, and each time that the number has doubled.
 LEMMAS_BEFORE_VALUATIONS = 16
-# How many requests are left as they are: at first, and after each padded one that failed.
-UNPADDED_AT_FIRST = 2
-UNPADDED_AFTER_FAILURE = 8
-# Padding piles up from world to world, so it starts afresh beyond this many literals.
-MAX_PADDING = 256
 # A solver with more variables than this is restarted, if so many requests in a row were new to it.
 CROWDED = 1000
 NEW_REQUESTS_BEFORE_RESTART = 100
@@ -24,28 +23,44 @@ class Layer:
 
     def __init__(self, local: LocalSolver) -> None:
         self.local = local
-        self.pool = Pool()
+        self.pool, self.padding = Pool(), Padding()
         self.last_failure: dict[int, int] = {}
         """For each diamond that has failed, the number of the lemma that it last caused."""
+        self._demands: set[tuple[int, int]] = set()
         self._lemmas = 0
         self._new_requests = 0
-        self._unpadded = UNPADDED_AT_FIRST
 
-    def learn(self, diamond: int, core: list[int]) -> None:
+    def learn(self, failure: Failure, carried: Container[int]) -> None:
         """Rule out the part of the assignment that made a diamond's successor fail."""
-        graph = self.local.graph
-        relation, negated_body = graph.boxes[-diamond]
-        boxes = [graph.box(relation, body) for body in core if body != -negated_body]
+        graph, (diamond, witness, core) = self.local.graph, failure
+        relation = graph.boxes[-diamond][0]
+        boxes = self.blamed(relation, [part for part in core if part not in witness], carried)
         if len(boxes) < len(core):
-            self.local.forbid([diamond, *boxes])
+            self.local.forbid([diamond, *boxes], failure)
         else:  # these boxes allow no successor at all
-            self.local.forbid([-graph.box(relation, FALSE), *boxes])
+            self.local.forbid([-graph.box(relation, FALSE), *boxes], failure)
         self._lemmas += 1
         self.last_failure[diamond] = self._lemmas
-        if self._lemmas >= LEMMAS_BEFORE_VALUATIONS and self._lemmas.bit_count() == 1:
+        its_turn = self._lemmas >= LEMMAS_BEFORE_VALUATIONS and self._lemmas.bit_count() == 1
+        if its_turn and self.local.shortcuts.valuations:
             self._valuations.extend(self._lemmas)
 
-    def make_room(self, request: list[int]) -> None:
+    def blamed(
+        self, relation: RelationTerm, passed: Iterable[int], carried: Container[int]
+    ) -> list[int]:
+        """The boxes on whose account a successor was asked for some literals."""
+        box = self.local.graph.box
+        return [literal if literal in carried else box(relation, literal) for literal in passed]
+
+    def learn_demand(self, relation: RelationTerm, demand: int, box: int) -> None:
+        """Either a world meets a demand, or none of its successors has the box that makes it."""
+        barring = self.local.graph.box(relation, -box)
+        if (demand, barring) not in self._demands:
+            self._demands.add((demand, barring))
+            self.local.encode([demand])
+            self.local.forbid([-demand, -barring], Demand(relation))
+
+    def make_room(self, request: Sequence[int]) -> None:
         """Drop the variables that unrelated requests have left behind, as they slow every call.
 
         Otherwise a world with n different diamonds would take quadratic time.
@@ -56,22 +71,6 @@ class Layer:
             if self._new_requests >= NEW_REQUESTS_BEFORE_RESTART:
                 self._new_requests = 0
                 local.restart()
-
-    def padding(self, request: list[int]) -> list[int]:
-        """What the last world satisfied beyond this request, if that is worth trying to keep.
-
-        Requests are often different subsets of literals that can all hold together. Then one
-        world for their union replaces exponentially many.
-        """
-        self._unpadded -= 1
-        if self._unpadded >= 0 or len(self.pool.last_request) > len(request) + MAX_PADDING:
-            return []
-        decided = set(map(abs, request))
-        return [literal for literal in self.pool.last_request if abs(literal) not in decided]
-
-    def padding_failed(self) -> None:
-        """Keep the work that padding wastes to a small share."""
-        self._unpadded = UNPADDED_AFTER_FAILURE
 
     @cached_property
     def _valuations(self) -> Valuations:

@@ -1,16 +1,21 @@
 """The propositional side of a world: a SAT solver in which a box is a variable like any other.
 
-Apart from the root's goal, every clause is true in every world of every model. So nothing is ever
+Apart from the root's goal, every clause is true in every world of the class. So nothing is ever
 taken back, and all that the solver learns in one world serves the next.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from logic.prover.deadline import Deadline
 from logic.prover.definitions import Definitions
-from logic.prover.graph import FALSE, TRUE, Graph
-from logic.prover.pigeonhole import too_many_pigeons
-from logic.prover.sat import Solver
+from logic.prover.graph import FALSE, TRUE
+from logic.prover.rules import Rules
+from logic.prover.sat import Solver, check_memory
+from logic.prover.shortcuts import Shortcuts
+from logic.prover.shortcuts.pigeonhole import too_many_pigeons
+from logic.prover.tracer import Axiom, Reason, Tracer
+
+_BYTES_PER_VARIABLE = 256
 
 
 class Codes(dict[int, int]):
@@ -28,6 +33,8 @@ class Codes(dict[int, int]):
 
     def __missing__(self, literal: int) -> int:
         self.variables += 1
+        if not self.variables % 4096:
+            check_memory(self.variables * _BYTES_PER_VARIABLE)
         code = self.variables if literal > 0 else -self.variables
         self[literal], self[-literal] = code, -code
         self.literals[code], self.literals[-code] = literal, -literal
@@ -37,52 +44,77 @@ class Codes(dict[int, int]):
 class LocalSolver:
     """Answers requests about one world, leaving its successors aside."""
 
-    def __init__(self, graph: Graph, definitions: Definitions, deadline: Deadline) -> None:
-        self.graph, self.deadline = graph, deadline
+    def __init__(
+        self,
+        rules: Rules,
+        definitions: Definitions,
+        shortcuts: Shortcuts,
+        deadline: Deadline,
+        tracer: Tracer | None,
+    ) -> None:
+        self.graph, self.shortcuts, self.deadline = rules.graph, shortcuts, deadline
         self.codes = Codes()
         self.encoded: set[int] = set()
-        self.sat = Solver()
-        self._definitions = definitions
+        self._rules, self._definitions, self._tracer = rules, definitions, tracer
+        self._committed: list[int] = []
         self._hard_calls = 0
+        self._is_started = rules.is_plain
+        self.sat = Solver()
 
     def restart(self) -> None:
         """Forget everything. No request may be in progress."""
         old, self.sat = self.sat, Solver()
         old.close()
-        self.codes, self.encoded = Codes(), set()
+        self.codes, self.encoded, self._is_started = Codes(), set(), self._rules.is_plain
 
-    def encode(self, request: list[int]) -> list[int]:
+    def commit(self, goal: int) -> None:
+        """Make a literal true for good, because no other request will come."""
+        self._committed = [goal]
+        self.sat.add(self.encode([goal]))
+
+    def encode(self, request: Sequence[int]) -> list[int]:
         """The codes of some literals, after giving the solver the definitions that it lacks."""
+        if not self._is_started:
+            self._start()
         code, encoded = self.codes.__getitem__, self.encoded
         if not encoded.issuperset(request):
-            add, definitions = self.sat.add, self._definitions
-            pending = request[::-1]
+            add, definitions, tracer = self.sat.add, self._definitions, self._tracer
+            pending = list(reversed(request))
             while pending:
                 literal = pending.pop()
                 if literal not in encoded:
                     encoded.add(literal)
-                    clauses, operands = definitions.known.get(literal) or definitions.define(
-                        literal
-                    )
-                    pending += operands
-                    for clause in clauses:
+                    entry = definitions.known.get(literal) or definitions.define(literal)
+                    pending += entry[1]
+                    for clause in entry[0]:
                         self.deadline.check()
                         add(map(code, clause))
+                    if tracer and entry[0]:
+                        for clause, reason in zip(
+                            entry[0], definitions.reasons(literal), strict=True
+                        ):
+                            tracer.added(self.sat, clause, reason)
         return list(map(code, request))
 
     def refute(self, request: list[int], assumptions: list[int]) -> list[int] | None:
         """A part of an encoded request that is unsatisfiable, or ``None`` for an assignment."""
         self.deadline.check()
-        satisfied = self.sat.attempt(assumptions)
+        satisfied, pigeons = self.sat.attempt(assumptions), None
         if satisfied is None:
             self._hard_calls += 1
             # Where counting does not help, it is tried ever more rarely.
-            its_turn = self._hard_calls.bit_count() == 1
-            if its_turn and too_many_pigeons(self.graph, request, self.deadline):
-                self._hard_calls = 0
-                return request
-            satisfied = self.sat.solve(assumptions, self.deadline)
-        return None if satisfied else list(map(self.codes.literals.__getitem__, self.sat.core()))
+            if self._hard_calls.bit_count() == 1 and self.shortcuts.pigeonhole:
+                pigeons = too_many_pigeons(self._rules, request, self.deadline)
+            satisfied = not pigeons and self.sat.solve(assumptions, self.deadline)
+        if satisfied:
+            return None
+        if pigeons:
+            self._hard_calls, core = 0, request
+        else:
+            core = self._committed or list(map(self.codes.literals.__getitem__, self.sat.core()))
+        if self._tracer:
+            self._tracer.refuted(self.sat, core, pigeons)
+        return core
 
     def assignment(self) -> set[int]:
         """The literals that the solver last made true."""
@@ -92,6 +124,17 @@ class LocalSolver:
         """The letters that the solver last made true."""
         return list(filter(self.graph.letters.__contains__, self.assignment()))
 
-    def forbid(self, literals: Iterable[int]) -> None:
-        """Learn that no world makes all of these boxes and diamonds true."""
-        self.sat.add([self.codes[-literal] for literal in literals])
+    def forbid(self, literals: Iterable[int], reason: Reason) -> None:
+        """Learn that no world makes all of these literals true."""
+        clause = [-literal for literal in literals]
+        self.sat.add(map(self.codes.__getitem__, clause))
+        if self._tracer:
+            self._tracer.added(self.sat, clause, reason)
+
+    def _start(self) -> None:
+        self._is_started = True
+        self.encode(self._rules.assumed)
+        for literal in self._rules.assumed:
+            self.forbid([-literal], Axiom("assumption"))
+        for relation in self._rules.serial:
+            self.forbid([self.graph.box(relation, FALSE)], Axiom("D"))

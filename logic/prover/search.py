@@ -9,21 +9,27 @@ blame, its *core*, and the parent learns never to choose those boxes and that di
 K is PSPACE-complete, so the time is exponential in the worst case.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from typing import TypeAlias
 
-from logic.formula import Relation
 from logic.prover.deadline import Deadline
 from logic.prover.definitions import Definitions
-from logic.prover.graph import TRUE, Graph
+from logic.prover.graded import Counting
 from logic.prover.layer import Layer
 from logic.prover.local import LocalSolver
-from logic.prover.symmetry import Solved, Symmetry
-from logic.prover.worlds import UNFLIPPED, Arrow, World
+from logic.prover.proposals import Demands, Proposal, plain_proposal, proposal
+from logic.prover.rules import Rules
+from logic.prover.shortcuts import Shortcuts
+from logic.prover.shortcuts.mirroring import Mirroring, Solved
+from logic.prover.tracer import Failure, Shortfall, Tracer
+from logic.prover.worlds import SETTLED, UNFLIPPED, World
+from logic.relations import RelationTerm
 
 Outcome: TypeAlias = World | list[int]
 """A world that satisfies a request, or a core."""
-Visit: TypeAlias = Generator[list[int], Outcome, Outcome]
+Request: TypeAlias = tuple[list[int], Sequence[int]]
+"""The literals to satisfy, and the boxes that are barred."""
+Visit: TypeAlias = Generator[Request, Outcome, Outcome]
 """Yields the requests for its successors and is sent their outcomes, in place of recursion."""
 
 # Each depth has a layer of its own up to here. Below, runs of depths share one, to save memory.
@@ -31,36 +37,56 @@ OWN_LAYERS = 256
 DEPTHS_PER_LAYER = 16
 # A mirror image is looked for only of a successor that took at least this many worlds.
 MIN_MIRRORED = 4
+# On a graph of fewer nodes no SAT call is long, and an alarm would cost more than the search.
+MIN_ALARMED = 100
 
 
-def search(graph: Graph, goal: int, deadline: Deadline, max_worlds: int = 0) -> World | None:
-    """A world that satisfies a literal, with its model if that has at most ``max_worlds``."""
-    if abs(goal) == TRUE:
-        return World(1) if goal == TRUE else None
-    state = _Search(graph, deadline, max_worlds)
-    try:
-        outcome = state.run(goal)
-    finally:
-        for layer in state.layers:
-            layer.local.sat.close()
-    return outcome if isinstance(outcome, World) else None
+class Search:
+    """One search. It keeps the model if that has at most ``max_worlds``."""
 
-
-class _Search:
-    def __init__(self, graph: Graph, deadline: Deadline, max_worlds: int) -> None:
-        self.graph, self.deadline, self.max_worlds = graph, deadline, max_worlds
+    def __init__(
+        self,
+        rules: Rules,
+        shortcuts: Shortcuts,
+        deadline: Deadline,
+        max_worlds: int = 0,
+        tracer: Tracer | None = None,
+    ) -> None:
+        self.graph, self.rules, self.shortcuts = rules.graph, rules, shortcuts
+        self.deadline, self.max_worlds, self.tracer = deadline, max_worlds, tracer
         self.layers: list[Layer] = []
-        self.definitions = Definitions(graph, deadline)
-        self.symmetry = Symmetry(graph, deadline)
+        self.definitions = Definitions(rules, shortcuts.merging, deadline)
+        self.mirroring = Mirroring(self.graph, deadline)
+        self.mirrors = shortcuts.mirroring and rules.survive_flips
+        self.demands: dict[frozenset[int], Demands] = {}
+        """By request, so that work which is abandoned need not discover them again."""
+        self.is_layered = not rules.has_loops
 
-    def run(self, goal: int) -> Outcome:
-        local = self._layer(0).local
-        local.sat.add(local.encode([goal]))  # the only request that this depth will see
-        stack = [self._visit(0, [goal])]
+    def run(self, goal: int) -> World | None:
+        """A world that satisfies a literal, if there is one."""
+        is_long = len(self.graph.depths) >= MIN_ALARMED
+        cancel = self.deadline.alarm(self._interrupt) if is_long else None
+        try:
+            outcome = self._run(goal)
+        finally:
+            for layer in self.layers:
+                layer.local.sat.close()
+            if cancel:
+                cancel()
+        return outcome if isinstance(outcome, World) else None
+
+    def _interrupt(self) -> None:
+        for layer in self.layers:
+            layer.local.sat.interrupt()
+
+    def _run(self, goal: int) -> Outcome:
+        if self.is_layered:
+            self._layer(0).local.commit(goal)
+        stack = [self._visit(0, [goal], ())]
         outcome: Outcome | None = None
         while True:
             try:
-                request = next(stack[-1]) if outcome is None else stack[-1].send(outcome)
+                request, barred = next(stack[-1]) if outcome is None else stack[-1].send(outcome)
             except StopIteration as finished:
                 result: Outcome = finished.value
                 stack.pop()
@@ -68,84 +94,150 @@ class _Search:
                     return result
                 outcome = result
             else:
-                stack.append(self._start(len(stack), request))
+                stack.append(self._start(len(stack), request, barred))
                 outcome = None
 
-    def _start(self, depth: int, request: list[int]) -> Visit:
-        if depth < OWN_LAYERS:
-            layer = self.layers[depth]
+    def _start(self, depth: int, request: list[int], barred: Sequence[int]) -> Visit:
+        if depth < OWN_LAYERS and self.is_layered:
+            layer = self._layer(depth)
             layer.make_room(request)
-            if padding := layer.padding(request):
+            if self.shortcuts.padding and (padding := layer.padding.of(request)):
                 return self._visit_padded(depth, request, padding)
-        return self._visit(depth, request)
+        return self._visit(depth, request, barred)
 
     def _layer(self, depth: int) -> Layer:
-        if depth > OWN_LAYERS:
+        """Where a request can come back at any depth, all depths share a layer."""
+        if not self.is_layered:
+            depth = 0
+        elif depth > OWN_LAYERS:
             depth = OWN_LAYERS + (depth - OWN_LAYERS) // DEPTHS_PER_LAYER
         if depth == len(self.layers):
-            self.layers.append(Layer(LocalSolver(self.graph, self.definitions, self.deadline)))
+            parts = self.rules, self.definitions, self.shortcuts, self.deadline, self.tracer
+            self.layers.append(Layer(LocalSolver(*parts)))
         return self.layers[depth]
-
-    def _visit(self, depth: int, request: list[int]) -> Visit:
-        """Try assignments until all the diamonds of one have successors."""
-        layer = self._layer(depth)
-        local = layer.local
-        self.symmetry.credit()
-        assumptions = local.encode(request)
-        while (core := local.refute(request, assumptions)) is None:
-            # A successor may use the same solver, so the assignment is read first.
-            letters = local.letters() if self.max_worlds else ()
-            needed = self.definitions.needs(request, local.assignment)
-            bodies, diamonds = self._sort(needed, layer.last_failure)
-            arrows: list[Arrow] = []
-            size = 1
-            solved: Solved = {}
-            for diamond in diamonds:
-                self.deadline.check()
-                relation, negated_body = self.graph.boxes[-diamond]
-                successor = [-negated_body, *bodies.get(relation, ())]
-                if world := self._layer(depth + 1).pool.find(successor):
-                    arrows.append((relation, world, UNFLIPPED))
-                elif solved and (arrow := self.symmetry.mirror(solved, relation, successor)):
-                    arrows.append(arrow)
-                elif isinstance(outcome := (yield successor), World):
-                    arrows.append((relation, outcome, UNFLIPPED))
-                    size += outcome.size
-                    if outcome.size >= MIN_MIRRORED and diamond != diamonds[-1]:
-                        self.symmetry.note(solved, relation, successor, outcome)
-                else:
-                    layer.learn(diamond, outcome)
-                    break
-            else:
-                kept = size <= self.max_worlds
-                world = World(size, request, letters, arrows) if kept else World(size)
-                layer.pool.add(world, request)
-                return world
-        return core
 
     def _visit_padded(self, depth: int, request: list[int], padding: list[int]) -> Visit:
         """Ask for more than is needed, and for just that if the padding is to blame."""
-        outcome = yield from self._visit(depth, request + padding)
+        outcome = yield from self._visit(depth, request + padding, ())
         if isinstance(outcome, World) or set(padding).isdisjoint(outcome):
             return outcome
-        self.layers[depth].padding_failed()
-        return (yield from self._visit(depth, request))
+        self.layers[depth].padding.failed()
+        return (yield from self._visit(depth, request, ()))
 
-    def _sort(
-        self, needed: set[int], last_failure: dict[int, int]
-    ) -> tuple[dict[Relation, list[int]], list[int]]:
-        """The bodies of the boxes by relation, and the diamonds, those that failed lately first."""
-        bodies: dict[Relation, list[int]] = {}
-        diamonds = []
-        for literal in needed:
-            if literal < 0:
-                diamonds.append(literal)
-                continue
-            relation, body = self.graph.boxes[literal]
-            if relation in bodies:
-                bodies[relation].append(body)
+    def _visit(self, depth: int, request: list[int], barred: Sequence[int]) -> Visit:
+        """Try assignments until all the diamonds of one have successors."""
+        layer, rules = self._layer(depth), self.rules
+        local, pool = layer.local, layer.pool
+        self.mirroring.credit()
+        assumptions = local.encode(request)
+        if barred:  # assumed to be false, but no successor is sought to make them so
+            assumptions += [local.codes[-box] for box in barred]
+        demands = self.demands.setdefault(frozenset(request), {}) if rules.has_demands else {}
+        while (core := local.refute(request, assumptions)) is None:
+            # A successor may use the same solver, so the assignment is read first.
+            world = World(request, local.letters() if self.max_worlds else ())
+            if rules.is_plain:
+                asked = plain_proposal(
+                    self.graph, self.definitions.needs(request, local.assignment)
+                )
             else:
-                bodies[relation] = [body]
+                true = local.assignment()
+                met = [demand for _, demand, _ in demands if demand in true]
+                world.literals = self.definitions.justified(request + rules.assumed + met, true)
+                asked = proposal(rules, world, true, demands)
+
+            if not (asked.diamonds or asked.counts):
+                pool.add(world)
+            elif rules.has_loops:
+                position = pool.open(world)
+                if not (yield from self._expand(depth, world, asked, demands)):
+                    pool.abandon(position)
+                    continue
+                pool.close(position)
+            elif (yield from self._expand(depth, world, asked, demands)):
+                pool.add(world)
+            else:
+                continue
+            layer.padding.last_satisfied = request
+            if world.size > self.max_worlds:
+                world.letters, world.arrows = (), []
+            return world
+        return core
+
+    def _expand(
+        self, depth: int, world: World, asked: Proposal, demands: Demands
+    ) -> Generator[Request, Outcome, bool]:
+        """Find a world's successors, or else learn something that rules out its assignment."""
+        layer, pool, rules = self._layer(depth), self._layer(depth + 1).pool, self.rules
+        diamonds, last_failure = asked.diamonds, layer.last_failure
         if last_failure and len(diamonds) > 1:
             diamonds.sort(key=lambda diamond: -last_failure.get(diamond, 0))
-        return bodies, diamonds
+        solved: Solved = {}
+        is_plain, boxes, passed = rules.is_plain, self.graph.boxes, asked.passed
+        for diamond in diamonds:
+            self.deadline.check()
+            relation, negated_body = boxes[-diamond]
+            witness = [-negated_body] if is_plain else rules.witness(diamond)
+            request = [*witness, *passed.get(relation, ())]
+            barred = asked.barred.get(relation, ()) if demands else ()
+            successor = pool.find(request, barred)
+            if successor is None:
+                if solved and (arrow := self.mirroring.mirror(solved, relation, request)):
+                    world.arrows.append(arrow)
+                    continue
+                if not isinstance(outcome := (yield request, barred), World):
+                    layer.learn(Failure(diamond, witness, outcome), asked.carried.get(relation, ()))
+                    return False
+                successor = outcome
+                world.size += successor.size
+                is_worth_it = successor.size >= MIN_MIRRORED and diamond != diamonds[-1]
+                if is_worth_it and self.mirrors and successor.low == SETTLED:
+                    self.mirroring.note(solved, relation, request, successor)
+            if rules.has_loops and not self._admit(world, relation, successor, demands):
+                return False
+            world.arrows.append((relation, successor, UNFLIPPED, 1))
+        for relation in asked.counts:
+            if not (yield from self._count(depth, world, relation, asked, demands)):
+                return False
+        return True
+
+    def _count(
+        self, depth: int, world: World, relation: RelationTerm, asked: Proposal, demands: Demands
+    ) -> Generator[Request, Outcome, bool]:
+        """The same for the successors by a relation on which there are bounds."""
+        layer, pool = self._layer(depth), self._layer(depth + 1).pool
+        barred = asked.barred.get(relation, ())
+        own = world.literals if relation in self.rules.reflexive else None
+        counting = Counting(self.graph, relation, asked.counts[relation], own, asked.true)
+        steps, outcome = counting.solve(self.deadline), None
+        while True:
+            try:
+                request = steps.send(outcome) + asked.passed[relation]
+            except StopIteration as finished:
+                result = finished.value
+                break
+            outcome = pool.find(request, barred) or (yield request, barred)
+            if isinstance(outcome, World) and not self._admit(world, relation, outcome, demands):
+                return False
+        if isinstance(result, Shortfall):
+            boxes = layer.blamed(relation, result.passed, asked.carried[relation])
+            layer.local.forbid([*counting.blamed(result), *boxes], result)
+            return False
+        for successor, copies in result:
+            world.size = max(world.size, successor.size, copies)
+            world.arrows.append((relation, successor, UNFLIPPED, copies))
+        return True
+
+    def _admit(
+        self, world: World, relation: RelationTerm, successor: World, demands: Demands
+    ) -> bool:
+        """Whether a world meets the demands of a successor. If not, its next assignment will."""
+        world.low = min(world.low, successor.low)
+        if not self.rules.has_demands:
+            return True
+        made = self.rules.demands(relation, successor.boxes)
+        unmet = [(relation, demand, box) for demand, box in made if demand not in world.literals]
+        for entry in unmet:
+            self.layers[0].learn_demand(*entry)
+        demands |= dict.fromkeys(unmet)
+        return not unmet

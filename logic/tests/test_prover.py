@@ -24,7 +24,8 @@ from logic import (
 )
 from logic.formats.formula_files import parse_formulas
 from logic.formula import conjunction
-from logic.prover import graph, layer, local, sat, search, symmetry, valuations
+from logic.prover import graph, local, sat, search
+from logic.prover.shortcuts import mirroring, padding, valuations
 from logic.tests import prover_problems as problems
 from logic.tests import tableau
 from logic.tests.scrambling import scrambled
@@ -103,10 +104,10 @@ def examples(kind):
 KINDS = ["mixed", "clauses", "branching", "nearly_pigeons"]
 EAGER = {
     "layer.LEMMAS_BEFORE_VALUATIONS": 1,
-    "layer.UNPADDED_AT_FIRST": 0,
-    "layer.UNPADDED_AFTER_FAILURE": 0,
+    "shortcuts.padding.UNPADDED_AT_FIRST": 0,
+    "shortcuts.padding.UNPADDED_AFTER_FAILURE": 0,
     "search.MIN_MIRRORED": 1,
-    "shrinking.EFFORT": 0,  # shrinking could mend a wrong model
+    "building.shrinking.EFFORT": 0,  # shrinking could mend a wrong model
 }
 CRAMPED = {
     "conversion.MAX_COPIES": 1,
@@ -116,7 +117,7 @@ CRAMPED = {
     "layer.NEW_REQUESTS_BEFORE_RESTART": 1,
     "search.OWN_LAYERS": 2,
     "search.DEPTHS_PER_LAYER": 3,
-    "shrinking.EFFORT": 0,
+    "building.shrinking.EFFORT": 0,
     "worlds.MAX_POOL": 2,
 }
 
@@ -149,13 +150,13 @@ def test_agrees_with_the_tableau(kind, thresholds, monkeypatch):
 
 
 def test_mirroring_is_both_used_and_declined(monkeypatch):
-    mirrored = spy(monkeypatch, symmetry.Symmetry, "mirror")
+    mirrored = spy(monkeypatch, mirroring.Mirroring, "mirror")
     check_all("branching", monkeypatch, EAGER)
     assert min(mirrored[True], mirrored[False]) > 30
 
 
 def test_mirroring_many_letters_is_not_quadratic(monkeypatch):
-    monkeypatch.setattr(symmetry, "ALLOWANCE", 0)
+    monkeypatch.setattr(mirroring, "ALLOWANCE", 0)
     nodes, below = [], graph.Graph.below
     monkeypatch.setattr(
         graph.Graph, "below", lambda *a, **k: nodes.extend(found := below(*a, **k)) or found
@@ -176,8 +177,8 @@ def test_counting_both_refutes_and_misses(monkeypatch):
 
 def test_valuations_and_padding_are_used(monkeypatch):
     tied = spy(monkeypatch, valuations.Valuations, "_tie")
-    padded = spy(monkeypatch, search._Search, "_visit_padded")
-    failed = spy(monkeypatch, layer.Layer, "padding_failed")
+    padded = spy(monkeypatch, search.Search, "_visit_padded")
+    failed = spy(monkeypatch, padding.Padding, "failed")
     check_all("clauses", monkeypatch, EAGER)
     assert tied.total() > 30
     assert padded.total() > failed.total() + 30 > 60
@@ -198,7 +199,7 @@ def test_shortcuts_survive_scrambling(seed):
 
 
 def test_a_hard_call_without_counting_is_finished_in_a_thread(monkeypatch):
-    monkeypatch.setattr(local, "too_many_pigeons", lambda *_: False)
+    monkeypatch.setattr(local, "too_many_pigeons", lambda *_: None)
     finished = spy(monkeypatch, sat.Solver, "solve")
     overfull = Diamond(conjunction(problems.pigeons(8, 7)))
     check(overfull, False)

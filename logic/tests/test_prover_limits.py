@@ -34,7 +34,8 @@ from logic import (
 )
 from logic.errors import TooLargeError
 from logic.formula import conjunction
-from logic.prover import deadline, sat, search, unfolding
+from logic.prover import deadline, sat, search
+from logic.prover.building import unfolding
 from logic.tests import prover_problems as problems
 
 p, q = atoms("p q")
@@ -105,7 +106,7 @@ def test_every_phase_looks_at_the_clock(monkeypatch):
     find_model(problems.counter(4) & Diamond(conjunction(problems.pigeons(6, 6))))
     find_model(Diamond(p) & Box(q >> ~p) & Box(q))
     assert phases >= {
-        *("conversion", "definitions", "local", "sat", "search", "pigeonhole", "symmetry"),
+        *("conversion", "definitions", "local", "sat", "search", "pigeonhole", "mirroring"),
         *("valuations", "unfolding", "shrinking"),
     }
 
@@ -150,7 +151,7 @@ def test_a_failure_in_the_solvers_thread_reaches_the_caller(monkeypatch):
         raise MemoryError
 
     monkeypatch.setattr(sat.Solver, "attempt", lambda *_: None)
-    monkeypatch.setattr(sat.pysolvers, "minisat22_solve_lim", exhausted)
+    monkeypatch.setattr("pysat.solvers.Minisat22.prop_budget", exhausted)
     with pytest.raises(MemoryError):
         is_satisfiable(p | q, timeout=60)
 

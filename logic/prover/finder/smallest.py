@@ -37,7 +37,7 @@ def smallest_model(
     ``most`` is the size of a model that is known to exist. Finding none raises ``Undecided``.
     """
     relations = _relations(f & conjunction(assumptions), frame)
-    is_rationed = most is None and deadline._seconds == float("inf")
+    is_rationed = most is None and not deadline.is_set
     allowance, ruled_out, ending = _ALLOWANCE, 0, ", which is as far as the search goes"
     try:
         for size in range(1, min(most or MAX_SEARCHED_WORLDS, MAX_SEARCHED_WORLDS) + 1):

@@ -6,26 +6,28 @@ unsatisfiable. Pigeons and holes are chosen greedily, so a miss proves nothing.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 from logic.prover.deadline import Deadline
 from logic.prover.graph import Graph
+from logic.prover.rules import Rules
+from logic.prover.tracer import Pigeons
 
 
-def too_many_pigeons(graph: Graph, request: list[int], deadline: Deadline) -> bool:
-    """True only if the literals cannot all hold. About linear, apart from the matching."""
-    clauses = _forced_clauses(graph, request, deadline)
+def too_many_pigeons(rules: Rules, request: list[int], deadline: Deadline) -> Pigeons | None:
+    """Why the literals cannot all hold, if it is that. About linear, apart from the matching."""
+    forced = _forced(rules, request, deadline)
+    clauses = _open_clauses(rules.graph, forced, deadline)
     excludes: dict[int, set[int]] = defaultdict(set)
-    for clause in clauses:
+    for clause in clauses.values():
         deadline.check()
         if len(clause) == 2:
             a, b = clause
             excludes[-a].add(-b)
             excludes[-b].add(-a)
 
-    pigeons: list[Sequence[int]] = []
+    pigeons: list[list[int]] = []
     owner: dict[int, int] = {}
-    for clause in sorted(clauses, key=len, reverse=True):
+    for clause in sorted(clauses.values(), key=len, reverse=True):
         deadline.check()
         if all(literal in excludes and literal not in owner for literal in clause):
             owner.update(dict.fromkeys(clause, len(pigeons)))
@@ -42,30 +44,45 @@ def too_many_pigeons(graph: Graph, request: list[int], deadline: Deadline) -> bo
                 if free and literal in candidates:
                     hole[literal] = first
                     candidates = candidates & excludes[literal]
-    return not _can_match([[hole[literal] for literal in pigeon] for pigeon in pigeons], deadline)
+    crowd = _crowd([[hole[literal] for literal in pigeon] for pigeon in pigeons], deadline)
+    holes: dict[int, list[int]] = defaultdict(list)
+    for number in crowd:
+        for literal in pigeons[number]:
+            holes[hole[literal]].append(literal)
+    if not crowd:
+        return None
+    return Pigeons([pigeons[number] for number in crowd], [*holes.values()], [*forced], clauses)
 
 
-def _forced_clauses(graph: Graph, request: list[int], deadline: Deadline) -> list[list[int]]:
-    """The disjunctions among the conjuncts, after dropping what the other conjuncts decide."""
-    true: set[int] = set()
+def _forced(rules: Rules, request: list[int], deadline: Deadline) -> dict[int, None]:
+    """The literals that follow through conjunctions and reflexive boxes, each after its cause."""
+    graph = rules.graph
+    true: dict[int, None] = {}
     stack = list(request)
     while stack:
         deadline.check()
         if (literal := stack.pop()) not in true:
-            true.add(literal)
+            true[literal] = None
             stack += graph.conjuncts.get(literal, ())
-    clauses = []
+            if literal in graph.boxes and (body := rules.consequence(literal)):
+                stack.append(body)
+    return true
+
+
+def _open_clauses(graph: Graph, true: dict[int, None], deadline: Deadline) -> dict[int, list[int]]:
+    """The disjunctions among the true literals, after dropping what the others decide."""
+    clauses = {}
     for literal in true:
         deadline.check()
         if -literal in graph.conjuncts:
             clause = [-operand for operand in graph.conjuncts[-literal] if operand not in true]
-            if true.isdisjoint(clause):
-                clauses.append(clause)
+            if true.keys().isdisjoint(clause):
+                clauses[literal] = clause
     return clauses
 
 
-def _can_match(options: list[list[int]], deadline: Deadline) -> bool:
-    """Whether each pigeon can have one of its holes to itself, by augmenting paths."""
+def _crowd(options: list[list[int]], deadline: Deadline) -> list[int]:
+    """Pigeons that have fewer holes between them (Hall's theorem), found by augmenting paths."""
     tenant: dict[int, int] = {}
     home: dict[int, int] = {}
     for newcomer in range(len(options)):
@@ -80,8 +97,8 @@ def _can_match(options: list[list[int]], deadline: Deadline) -> bool:
                 break
             queue += (tenant[hole] for hole in reached)
         else:
-            return False
+            return queue
         while vacant is not None:
             pigeon = tenant[vacant] = wanted_by[vacant]
             home[pigeon], vacant = vacant, home.get(pigeon)
-    return True
+    return []

@@ -7,12 +7,12 @@ in ``p``, a successor for ``a & p`` gives one for ``a & ~p`` without any search.
 
 from typing import TypeAlias
 
-from logic.formula import Relation
 from logic.prover.deadline import Deadline
 from logic.prover.graph import Graph
 from logic.prover.worlds import Arrow, World
+from logic.relations import RelationTerm
 
-Solved: TypeAlias = dict[tuple[Relation, frozenset[int]], tuple[list[int], World]]
+Solved: TypeAlias = dict[tuple[RelationTerm, frozenset[int]], tuple[list[int], World]]
 """Successors of one world with their requests, by relation and by the letters of the diamond."""
 
 # A new flip costs a pass over the graph. The nodes of all passes are kept within this allowance,
@@ -23,7 +23,7 @@ ALLOWANCE_PER_WORLD = 16
 _ABSENT = 0
 
 
-class Symmetry:
+class Mirroring:
     """Remembers the image of each node under each flip that was tried."""
 
     def __init__(self, graph: Graph, deadline: Deadline) -> None:
@@ -35,11 +35,13 @@ class Symmetry:
         """Count a world that the search had to solve."""
         self._allowance += ALLOWANCE_PER_WORLD
 
-    def note(self, solved: Solved, relation: Relation, request: list[int], world: World) -> None:
+    def note(
+        self, solved: Solved, relation: RelationTerm, request: list[int], world: World
+    ) -> None:
         """Remember a successor. Its request is a diamond's body, then those of the boxes."""
         solved[relation, frozenset(map(abs, self._letters(request[0])))] = request, world
 
-    def mirror(self, solved: Solved, relation: Relation, request: list[int]) -> Arrow | None:
+    def mirror(self, solved: Solved, relation: RelationTerm, request: list[int]) -> Arrow | None:
         """An edge to the image of a solved successor, if that satisfies the request.
 
         The letters flipped are the conjuncts whose signs differ in the two diamonds.
@@ -53,7 +55,7 @@ class Symmetry:
         if not flips or (flips not in self._images and self._allowance < 0):
             return None
         if set(satisfied).issuperset(self._image(literal, flips) for literal in request):
-            return relation, world, flips
+            return relation, world, flips, 1
         return None
 
     def _letters(self, body: int) -> set[int]:

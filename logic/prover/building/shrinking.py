@@ -7,11 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import permutations
 
-from logic.formula import Relation
+from logic.prover.building.closure import Successors, closed
+from logic.prover.building.unfolding import Sketch
 from logic.prover.deadline import Deadline
 from logic.prover.evaluation import evaluate
-from logic.prover.graph import Graph
-from logic.prover.unfolding import Sketch
+from logic.prover.rules import Rules
+from logic.relations import UNIVERSAL, Converse, RelationTerm
 
 # The work allowed, in nodes, edges and letters looked at: about a tenth of a second.
 EFFORT = 400_000
@@ -19,26 +20,35 @@ EFFORT = 400_000
 _MIN_TRIES = 20
 
 
-def shrink(graph: Graph, root: int, sketch: Sketch, deadline: Deadline) -> Sketch:
-    """A model of the literal ``root`` that is no larger than the given one."""
+def shrink(rules: Rules, root: int, sketch: Sketch, deadline: Deadline) -> Sketch:
+    """A model of the literal ``root`` that is no larger, in the same class and assumptions."""
+    graph = rules.graph
     if len(graph.depths) * _MIN_TRIES > EFFORT:
         return sketch
-    nodes = graph.below([root], deadline)
-    boxes = sum(node in graph.boxes for node in nodes)
+    nodes = graph.below([root, *rules.assumed], deadline)
+    boxes = sum(node in graph.boxes or node in graph.counts for node in nodes)
     effort = EFFORT
 
     def cost(model: Sketch) -> int:
-        return 4 * len(nodes) + (boxes + 8) * len(model.edges) + sum(map(len, model.letters))
+        closure = len(model.letters) ** 2 if rules.has_loops else 0
+        letters = sum(map(len, model.letters))
+        return 4 * len(nodes) + (boxes + 8) * len(model.edges) + letters + closure
 
     def works(model: Sketch) -> bool:
         nonlocal effort
         deadline.check()
         effort -= cost(model)
+        if not rules.is_plain:  # a world that is cut off could still be seen, or break a property
+            model = _reachable(model)
+        size, successors = len(model.letters), closed(rules, model, deadline)
+        if not _is_in_class(rules, successors):
+            return False
         true_at: dict[int, int] = defaultdict(int)
         for world, letters in enumerate(model.letters):
             for letter in letters:
                 true_at[letter] |= 1 << world
-        return bool(evaluate(graph, nodes, len(model.letters), true_at, model.edges)[root] & 1)
+        truth = evaluate(graph, nodes, size, true_at, _masks(rules, size, successors))
+        return bool(truth[root] & 1) and not any(truth[-literal] for literal in rules.assumed)
 
     if cost(sketch) * _MIN_TRIES > EFFORT:
         return sketch
@@ -51,6 +61,34 @@ def shrink(graph: Graph, root: int, sketch: Sketch, deadline: Deadline) -> Sketc
                 break
         else:
             return sketch
+
+
+def _is_in_class(rules: Rules, successors: Successors) -> bool:
+    """Whether closed relations also have the properties that adding edges cannot give."""
+    for relation, rows in successors.items():
+        if rules.has(relation, "functional") and any(len(seen) > 1 for seen in rows.values()):
+            return False
+        if rules.has(relation, "gl") or rules.has(relation, "grz"):
+            mutual = [(v, w) for v, seen in rows.items() for w in seen if v in rows.get(w, ())]
+            if any(v != w or rules.has(relation, "gl") for v, w in mutual):
+                return False
+    return True
+
+
+def _masks(rules: Rules, size: int, successors: Successors) -> dict[RelationTerm, dict[int, int]]:
+    masks: dict[RelationTerm, dict[int, int]] = {
+        relation: {world: sum([1 << w for w in seen]) for world, seen in rows.items()}
+        for relation, rows in successors.items()
+    }
+    for relation in rules.graph.built:
+        if isinstance(relation, Converse):
+            rows = masks.get(relation.operand, {}).items()
+            masks[relation] = {
+                w: sum([1 << v for v, seen in rows if seen >> w & 1]) for w in range(size)
+            }
+        elif relation is UNIVERSAL:
+            masks[relation] = dict.fromkeys(range(size), (1 << size) - 1)
+    return masks
 
 
 def _simpler(model: Sketch) -> Iterator[Sketch]:
@@ -81,7 +119,7 @@ def _with(
 
 def _reachable(model: Sketch) -> Sketch:
     """The part that world 0 reaches, numbered breadth first and without repeated edges."""
-    successors: dict[int, list[tuple[int, Relation]]] = defaultdict(list)
+    successors: dict[int, list[tuple[int, RelationTerm]]] = defaultdict(list)
     for source, target, relation in dict.fromkeys(model.edges):
         successors[source].append((target, relation))
     order, numbers = [0], {0: 0}

@@ -5,9 +5,9 @@ makes ``a`` false. With k letters, 2^k variables for "some successor has this va
 exactly how such boxes and diamonds interact, where the search would learn it lemma by lemma.
 """
 
-from logic.formula import Relation
 from logic.prover.evaluation import evaluate
 from logic.prover.local import LocalSolver
+from logic.relations import RelationTerm
 
 MAX_LETTERS = 14
 # Bounds on valuations × subformulas: in all, and for each lemma that the search has had to learn.
@@ -25,7 +25,7 @@ class Valuations:
     def extend(self, lemmas: int) -> None:
         """Tie the boxes and diamonds of depth 1 to valuations, where that is affordable."""
         graph = self._local.graph
-        shallow: dict[Relation, dict[int, int]] = {}
+        shallow: dict[RelationTerm, dict[int, int]] = {}
         for literal in self._local.encoded:
             if abs(literal) in graph.boxes and graph.depths[abs(literal)] == 1:
                 relation, body = graph.boxes[abs(literal)]
@@ -39,7 +39,7 @@ class Valuations:
                 self._tie(relation, bodies, nodes, letters)
 
     def _tie(
-        self, relation: Relation, bodies: dict[int, int], nodes: list[int], letters: list[int]
+        self, relation: RelationTerm, bodies: dict[int, int], nodes: list[int], letters: list[int]
     ) -> None:
         local, size = self._local, 1 << len(letters)
         if (key := (relation, *letters)) not in self._tables:
@@ -50,7 +50,7 @@ class Valuations:
             letter: int(("1" * 2**i + "0" * 2**i) * (size >> i + 1), 2)
             for i, letter in enumerate(letters)
         }
-        truth = evaluate(local.graph, nodes, size, columns)
+        truth = evaluate(local.graph, nodes, size, columns, {})
         for code, body in bodies.items():
             if code in tied:
                 continue
