@@ -4,12 +4,17 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic.errors import brief
-from trees.representativeness.inputs import LARGEST, Floats
-from trees.representativeness.threshold_tree import Label
+
+Floats: TypeAlias = NDArray[np.float64]
+TableLabel: TypeAlias = str | int | float
+
+LARGEST_NUMBER = 1e150  # the Euclidean distances between smaller ones cannot overflow
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "?", "<na>"}
 # In any language: #DIV/0!, #NAME?, #WERT!, #NV, a column that is too narrow, and Calc's Err:502.
@@ -55,7 +60,7 @@ def is_word(cell: str) -> bool:
     return any(map(str.isalpha, _EXPONENT.sub("", cell)))
 
 
-def as_label(cell: str) -> Label:
+def as_label(cell: str) -> TableLabel:
     """A label, as a number if it is written as one, so that ``1`` and ``1.0`` are one class.
 
     >>> as_label("1,0"), as_label(" yes "), as_label("007")
@@ -73,7 +78,7 @@ def as_label(cell: str) -> Label:
 
 def merged_labels(cells: Iterable[str]) -> Iterator[str]:
     """A remark for each class that has two spellings, which may have been meant as two classes."""
-    spellings: dict[Label, dict[str, None]] = {}
+    spellings: dict[TableLabel, dict[str, None]] = {}
     for cell in cells:
         spellings.setdefault(as_label(cell), {})[tidy(cell)] = None
     for first, second, *_ in (found for found in spellings.values() if len(found) > 1):
@@ -103,4 +108,4 @@ def as_numbers(cells: Sequence[str], mark: str) -> Floats:
         numbers = np.fromiter(map(float, texts), np.float64, len(cells))
     except ValueError:
         numbers = np.array([as_number(cell, mark) for cell in cells])
-    return np.where(np.abs(numbers) <= LARGEST["float64"], numbers, np.nan)
+    return np.where(np.abs(numbers) <= LARGEST_NUMBER, numbers, np.nan)

@@ -15,10 +15,13 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logic.errors import InputError, brief, suggestion
 from logic.formats.text import PathLike, reading, remark
 from trees.files.cells import (
+    Floats,
+    TableLabel,
     as_label,
     as_number,
     as_numbers,
@@ -29,8 +32,6 @@ from trees.files.cells import (
     name_key,
     tidy,
 )
-from trees.representativeness.inputs import Floats, Indices
-from trees.representativeness.threshold_tree import Label
 
 _DELIMITERS = "\t;,|"
 _LINE = re.compile(r".*\n|.+")
@@ -46,8 +47,8 @@ class Table:
     columns: tuple[str, ...]
     points: Floats
     label: str
-    labels: Sequence[Label]
-    file_rows: Indices
+    labels: Sequence[TableLabel]
+    file_rows: NDArray[np.intp]
     """The number of each point's row, as a spreadsheet shows it."""
     ignored: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
@@ -240,7 +241,7 @@ def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
     records = _rows(text, layout, remarks)
     nameless = [column for column, name in enumerate(names) if column and not name]
     blocks, labels, numbers = [], [], []
-    known: dict[str, Label | None] = {}
+    known: dict[str, TableLabel | None] = {}
     while chunk := list(islice(records, 1 + _CELLS_AT_ONCE // len(names))):
         block = as_numbers([cells[c] for _, cells in chunk for c in features], mark)
         block = block.reshape(len(chunk), len(features))

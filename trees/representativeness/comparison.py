@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from logic.errors import InputError, TooLargeError, brief, located
-from trees.files.cells import as_label, merged_labels, name_key
+from trees.files.cells import TableLabel, as_label, merged_labels, name_key
 from trees.files.tables import Table
 from trees.representativeness.certificate import Certificate
 from trees.representativeness.distances import distinct
@@ -24,7 +24,7 @@ from trees.representativeness.inputs import (
 )
 from trees.representativeness.nearest import Coverage, coverage, epsilon
 from trees.representativeness.theorem import certify
-from trees.representativeness.threshold_tree import Label, ThresholdTree
+from trees.representativeness.threshold_tree import ThresholdTree
 
 # A column decides ε if it is this much wider than is usual, and narrowing it lowers ε this much.
 _WIDER, _LOWER = 5.0, 0.8
@@ -160,7 +160,7 @@ def _with_table_labels(tree: ThresholdTree, full: Table) -> ThresholdTree:
     return tree
 
 
-def _relabelled(tree: ThresholdTree, rename: Callable[[Any], Label]) -> ThresholdTree:
+def _relabelled(tree: ThresholdTree, rename: Callable[[Any], TableLabel]) -> ThresholdTree:
     document = tree.to_dict()
     nodes = [{"label": rename(n["label"])} if "label" in n else n for n in document["nodes"]]
     return ThresholdTree.from_dict({**document, "nodes": nodes})
@@ -200,7 +200,7 @@ def _label_warning(full: Table, subset: Table) -> Iterator[str]:
     for cell in subset.spellings:
         if isinstance(label := as_label(cell), float) and cell not in full.spellings:
             yield from merged_labels([across.get(label, cell), cell])
-    spellings: dict[str, Label] = {}
+    spellings: dict[str, TableLabel] = {}
     for each in dict.fromkeys([*full.labels, *subset.labels]):
         if (first := spellings.setdefault(name_key(str(each)), each)) != each:
             yield f"the labels {brief(first)} and {brief(each)} count as different classes"

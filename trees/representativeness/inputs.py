@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logic.errors import InputError, WrongTypeError, brief, located, suggestion
+from trees.files.cells import LARGEST_NUMBER
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 T = TypeVar("T")
 
 FULL, SUBSET = "the full set", "the subset"
-# A Euclidean distance between float64 points below this size cannot overflow.
-LARGEST = {"float32": float(np.finfo(np.float32).max), "float64": 1e150}
+LARGEST = {"float32": float(np.finfo(np.float32).max), "float64": LARGEST_NUMBER}
 MAX_CLASS_COUNTS = 200_000_000
 
 

@@ -11,7 +11,7 @@ import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ from logic.errors import InputError, brief
 from logic.formats.documents import parse_json, write_json
 from logic.formats.text import PathLike, reading
 from logic.limits import check_limit
+from trees.files.cells import TableLabel
 from trees.representativeness.distances import gaps
 from trees.representativeness.inputs import Floats, Indices, as_points, encode, in_order
 from trees.representativeness.passage import Passage
@@ -32,8 +33,6 @@ from trees.representativeness.tree_format import (
     write_nodes,
 )
 
-Label: TypeAlias = str | int | float
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cut:
@@ -41,8 +40,8 @@ class Cut:
 
     feature: int | str
     threshold: float
-    left: "Cut | Label"
-    right: "Cut | Label"
+    left: "Cut | TableLabel"
+    right: "Cut | TableLabel"
 
     def __repr__(self) -> str:
         left, right = ("..." if isinstance(c, Cut) else repr(c) for c in (self.left, self.right))
@@ -65,7 +64,7 @@ class ThresholdTree:
 
     def __init__(
         self,
-        root: Cut | Label,
+        root: Cut | TableLabel,
         *,
         features: Sequence[str] | int | None = None,
         comparison: str = "<=",
@@ -182,7 +181,7 @@ def _split_in_words(nodes: Nodes, node: int) -> str:
     return f"the split {feature} {nodes.comparison} {nodes.threshold[node]:.9g} at node {node}"
 
 
-def _entries(root: Cut | Label) -> list[dict[str, Any]]:
+def _entries(root: Cut | TableLabel) -> list[dict[str, Any]]:
     """The nodes as the format lists them, level by level."""
     queue, entries = [root], []
     for node in queue:
