@@ -36,6 +36,7 @@ from logic.formula import (
 from logic.frames import all_models, frame_properties
 from logic.model import KripkeModel
 from logic.models.operations import disjoint_union, filtrate, generated_submodel, restrict, unravel
+from logic.proofs import Proof, check_proof, find_proof
 from logic.prover import countermodel, equivalent, find_model, is_satisfiable, is_valid
 from logic.prover.finder import valid_on_frame
 from logic.relations import ANY, UNIVERSAL, compose, converse, star, union
@@ -66,6 +67,7 @@ __all__ = [
     "Not",
     "Or",
     "ParseError",
+    "Proof",
     "TooLargeError",
     "Undecided",
     "__version__",
@@ -74,6 +76,7 @@ __all__ = [
     "bisimilar",
     "bisimulation_classes",
     "characteristic_formula",
+    "check_proof",
     "compose",
     "conjunction",
     "converse",
@@ -86,6 +89,7 @@ __all__ = [
     "extension",
     "filtrate",
     "find_model",
+    "find_proof",
     "frame_properties",
     "from_sympy",
     "generated_submodel",

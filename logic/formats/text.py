@@ -50,12 +50,12 @@ def remark(text: str) -> None:
     warnings.warn(printable(_place.get() + text), stacklevel=2)
 
 
-def read_bytes(path: PathLike) -> bytes:
+def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
     """The bytes of a file. Errors do not name it: call this inside ``within(path)``."""
     file = as_path(path)
     note_input(file)
     try:
-        check_limit(file.stat().st_size, MAX_FILE_BYTES, "bytes in one file")
+        check_limit(file.stat().st_size, limit, "bytes in one file")
         return file.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {_cause(error)}") from error

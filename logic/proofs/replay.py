@@ -1,0 +1,133 @@
+"""Finding out afterwards which clauses a refutation rests on.
+
+MiniSat does not say. But most of its cores follow by unit propagation alone, and for the others
+Glucose solves the same clauses again and tells what it learns on the way.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+
+from logic.prover.deadline import Deadline
+from logic.prover.graph import FALSE, TRUE
+from logic.prover.local import Codes
+from logic.prover.sat import TracingSolver
+from logic.prover.tracer import Definition, Pigeons, Reason
+
+
+class Fact:
+    """A clause that is true at every world, by a reason or else by earlier facts of a ``Replay``."""
+
+    __slots__ = ("clause", "reason", "step", "time", "watched")
+    watched: list[int]
+
+    def __init__(
+        self, clause: Sequence[int], reason: Reason | Pigeons | Fact | Replay, time: float
+    ) -> None:
+        self.clause, self.reason, self.time = clause, reason, time
+        self.step = 0
+
+
+class Replay:
+    """The facts that one solver knew, in the order in which it came to know them."""
+
+    def __init__(self, deadline: Deadline) -> None:
+        self.facts = [Fact((TRUE,), Definition(FALSE, FALSE), 0)]
+        self._deadline = deadline
+        self._watchers: dict[int, list[Fact]] = defaultdict(list)
+        self._short: list[Fact] = []
+        self._indexed = 0
+
+    def add(self, clause: Sequence[int], reason: Reason | Pigeons | Fact | None) -> Fact:
+        """One more fact. Without a reason, it follows from those before it."""
+        fact = Fact(clause, self if reason is None else reason, len(self.facts))
+        self.facts.append(fact)
+        return fact
+
+    def explain(self, fact: Fact) -> list[tuple[Fact, int]]:
+        """Earlier facts that refute a fact's negation, each with the literal that it forces.
+
+        The list is empty if the fact is a tautology, and also if it does not follow.
+        """
+        if (found := self._propagate(fact)) is None:
+            self._fill_gap(fact)
+            found = self._propagate(fact)
+        return found or []
+
+    def _fill_gap(self, fact: Fact) -> None:
+        codes = Codes()
+        with closing(TracingSolver()) as solver:
+            for earlier in self.facts:
+                if earlier.time < fact.time:
+                    self._deadline.check()
+                    solver.add(map(codes.__getitem__, earlier.clause))
+            for literal in fact.clause:
+                solver.add([codes[-literal]])
+            if solver.solve((), self._deadline):
+                return
+            learned = solver.learned()
+        # They come just before the fact, and hold only where it does not.
+        for number, clause in enumerate(learned, -len(learned)):
+            literals = [*map(codes.literals.__getitem__, clause), *fact.clause]
+            self.facts.append(Fact(literals, self, fact.time + number / (len(learned) + 1)))
+
+    def _index(self) -> None:
+        for fact in self.facts[self._indexed :]:
+            fact.watched = watched = list(dict.fromkeys(fact.clause))
+            if len(watched) < 2:
+                self._short.append(fact)
+            else:
+                self._watchers[watched[0]].append(fact)
+                self._watchers[watched[1]].append(fact)
+        self._indexed = len(self.facts)
+
+    def _propagate(self, goal: Fact) -> list[tuple[Fact, int]] | None:
+        """Unit propagation with two watched literals (Moskewicz et al., 2001)."""
+        self._deadline.check()
+        self._index()
+        now, watchers = goal.time, self._watchers
+        false: dict[int, Fact | None] = dict.fromkeys(goal.clause)
+        if any(-literal in false for literal in false):
+            return []
+        for fact in self._short:
+            if fact.time < now:
+                if not fact.watched or fact.watched[0] in false:
+                    return _causes(fact, false)
+                false.setdefault(-fact.watched[0], fact)
+        trail = list(false)
+        for literal in trail:
+            if literal not in watchers:
+                continue
+            kept, unseen = [], iter(watchers[literal])
+            for fact in unseen:
+                watched = fact.watched
+                other = watched[0] + watched[1] - literal
+                if fact.time < now and -other not in false:
+                    for i in range(2, len(watched)):
+                        if (free := watched[i]) not in false:
+                            watched[0], watched[1], watched[i] = other, free, literal
+                            watchers[free].append(fact)
+                            break
+                    else:
+                        kept.append(fact)
+                        if other in false:
+                            watchers[literal] = [*kept, *unseen]
+                            return _causes(fact, false)
+                        false[-other] = fact
+                        trail.append(-other)
+                else:
+                    kept.append(fact)
+            watchers[literal] = kept
+        return None
+
+
+def _causes(conflict: Fact, false: dict[int, Fact | None]) -> list[tuple[Fact, int]]:
+    """What led to a clause with only false literals, in order."""
+    causes, wanted = [(conflict, 0)], set(conflict.clause)
+    for literal in filter(wanted.__contains__, reversed(false)):
+        if cause := false[literal]:
+            causes.append((cause, -literal))
+            wanted.update(cause.clause)
+    return causes[::-1]
