@@ -473,7 +473,8 @@ def check_formula(value: object) -> Formula:
 
 def other_fields(f: Formula) -> tuple[object, ...]:
     """The fields that are not operands. Constructors take them last."""
-    return tuple(getattr(f, field) for field in f.__match_args__[len(f._operands) :])
+    fields = f.__match_args__[len(f._operands) :]
+    return tuple([getattr(f, field) for field in fields]) if fields else ()
 
 
 def _build(kind: Any, operands: Iterable[Formula], label: tuple[object, ...]) -> Formula:

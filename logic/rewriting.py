@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from logic.connectives import connective, negation_inside
+from logic.connectives import connective, dual
 from logic.errors import WrongTypeError, brief
 from logic.formula import (
     BOTTOM,
@@ -45,31 +45,35 @@ def nnf(f: Formula) -> Formula:
     >>> print(nnf(parse("~([]p -> <>q)")))
     []p & []~q
     """
-    normal: dict[Formula, Formula] = {}
-    stack = [(check_formula(f), _unfolded(f))]
+    # The normal forms of formulas, and of their negations.
+    normal: tuple[dict[Formula, Formula], ...] = {}, {}
+    stack = [(check_formula(f), False)]
     while stack:
-        g, top = stack[-1]
-        parts = operands(top)
-        if waiting := [part for part in parts if part not in normal]:
-            stack.append((waiting[0], _unfolded(waiting[0])))
-        else:
-            normal[g] = with_operands(top, [normal[part] for part in parts]) if parts else top
-            stack.pop()
-    return normal[f]
+        g, is_negated = stack[-1]
+        top, under_not = _unfolded(g, is_negated)
+        # A connective that has no dual keeps the negation outside.
+        flips = under_not and connective(top).dual is not None
+        known = normal[flips]
+        if waiting := [(part, flips) for part in operands(top) if part not in known]:
+            stack += waiting
+            continue
+        parts = [known[part] for part in operands(top)]
+        built = dual(top, parts) if flips else with_operands(top, parts) if parts else top
+        normal[is_negated][g] = Not(built) if under_not and not flips else built
+        stack.pop()
+    return normal[False][f]
 
 
-def _unfolded(f: Formula) -> Formula:
-    """An equivalent formula whose outermost connective may stay in the negation normal form."""
-    while True:
-        row = connective(f)
+def _unfolded(f: Formula, is_negated: bool) -> tuple[Formula, bool]:
+    """The same, with an outermost connective that may stay in the negation normal form."""
+    while (row := connective(f)).dual is None:
         if isinstance(f, Not):
-            if (inside := negation_inside(f.operand)) is f:
-                return f
-            f = inside
-        elif row.definition and not row.dual:
-            f = row.definition(f)
+            f, is_negated = f.operand, not is_negated
+        elif rule := row.negation if is_negated else row.definition:
+            f, is_negated = rule(f), False
         else:
-            return f
+            break
+    return f, is_negated
 
 
 def negate(f: Formula) -> Formula:

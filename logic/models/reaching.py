@@ -220,7 +220,7 @@ def _goals_reached(
     counts, last_goal, stack = (filled(size, nodes) for _ in range(3))
     done = 0
     while done < len(goals):
-        done = for_size(size, _count_goals)(*graph, done, enough, counts, last_goal, stack)
+        done = for_size(size, _count_goals)(*graph, done, enough, _STEPS_PER_CALL, counts, last_goal, stack)
     return np.asarray(counts)
 
 
@@ -238,6 +238,7 @@ def _count_goals(
     goals: Cells,
     done: int,
     enough: int,
+    budget: int,
     reached: Cells,
     last_goal: Cells,
     stack: Cells,
@@ -245,10 +246,9 @@ def _count_goals(
     """Count the goals that each node reaches, by searching backwards from one after another.
 
     A search stops at a node that has enough, since all before it have too. So no node is entered
-    more than ``enough`` times. Returns how many goals are done.
+    more than ``enough`` times. After about ``budget`` steps, it returns how many goals are done.
     """
-    steps = 0
-    while done < len(goals) and steps < _STEPS_PER_CALL:
+    while done < len(goals) and budget > 0:
         node = goals[done]
         done += 1
         if reached[node] == enough:
@@ -261,7 +261,7 @@ def _count_goals(
             edge = first_into[stack[height]]
             while edge:
                 node, edge = sources[edge - 1], next_into[edge - 1]
-                steps += 1
+                budget -= 1
                 if reached[node] < enough and last_goal[node] != done:
                     reached[node] += 1
                     last_goal[node] = done

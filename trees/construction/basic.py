@@ -14,7 +14,7 @@ from logic.formula import (
     with_operands,
 )
 from logic.rewriting import negate
-from logic.simplification import _reduced as reduced
+from logic.laws import reduced
 from trees.decisions import DIAMONDS
 
 
