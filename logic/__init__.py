@@ -1,4 +1,4 @@
-"""Modal logic K: formulas, Kripke models, a model checker, bisimulation and a prover."""
+"""Modal logic: formulas, Kripke models, a model checker, bisimulation and a prover."""
 
 from logic.bisimulation import (
     bisimilar,

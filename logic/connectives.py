@@ -196,14 +196,6 @@ def dual(f: Formula, new: Iterable[Formula]) -> Formula:
     return built
 
 
-def negation_inside(f: Formula) -> Formula:
-    """``~f`` with the ``~`` moved one level in, where the table says how."""
-    row = connective(f)
-    if row.dual:
-        return dual(f, map(Not, operands(f)))
-    return row.negation(f) if row.negation else Not(f)
-
-
 def is_basic(f: Formula) -> bool:
     """Whether the outermost connective is one of K: no count, and no built relation."""
     is_built = isinstance(f, Modality) and isinstance(f.relation, BuiltRelation)

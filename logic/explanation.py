@@ -147,7 +147,8 @@ def explain(model: KripkeModel, f: Formula, *, world: World = None) -> Explanati
     stack: list[tuple[int, Formula, int, Route | None]] = [(0, f, start, None)]
     while stack and len(steps) < MAX_FACTS:
         depth, g, at, path = stack.pop()
-        holds, reason, witnesses = bool(truth(g, at)), "", []
+        holds, reason = bool(truth(g, at)), ""
+        witnesses: list[str] = []
         if not all(part in kept for part in _parts(g)):
             complete = False
         elif (g, at) in explained and _parts(g):
@@ -181,7 +182,7 @@ def _deciding_parts(model: FlatModel, f: Formula, world: int, truth: Truth) -> l
         table = truth_of(model, with_operands(f, rows), rows).reshape(2, 2)  # type: ignore[arg-type]
         for place, part in enumerate(parts):
             outcomes = table.take(int(truth(part, world)), axis=min(place, 1))
-            if outcomes[0] == outcomes[1]:
+            if outcomes.all() or not outcomes.any():
                 return [part]
     return parts
 
@@ -213,7 +214,8 @@ def _modal_reasons(
         whom = f"its {successor}{'s' * (len(found) > 1)} {listed}"
         reason = f"{verb} by {listed}, reached by {by}" if is_far else f"{verb} by {whom}"
         followed = shown[: f.count].tolist()
-        return reason, witnesses, [(w, paths and _route(model, paths, world, w)) for w in followed]
+        routes = [_route(model, paths, world, w) if paths else None for w in followed]
+        return reason, witnesses, list(zip(followed, routes, strict=True))
     if is_far:
         reason = f"by {by} it reaches {'only ' * (len(after) == 1)}{listed or 'no world'}"
     elif len(after) > 1:

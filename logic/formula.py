@@ -333,7 +333,7 @@ class Graded(Modality):
     """What the modalities that count share. With the count 1, they give the plain modality."""
 
     __slots__ = ("_count",)
-    __match_args__ = ("operand", "count", "relation")  # type: ignore[assignment]
+    __match_args__ = ("operand", "count", "relation")
     _count: int
     _plain: ClassVar[type[Modality]]
 

@@ -47,20 +47,21 @@ def nnf(f: Formula) -> Formula:
     """
     # The normal forms of formulas, and of their negations.
     normal: tuple[dict[Formula, Formula], ...] = {}, {}
-    stack = [(check_formula(f), False)]
+    stack = [(check_formula(f), False, *_unfolded(f, False))]
     while stack:
-        g, is_negated = stack[-1]
-        top, under_not = _unfolded(g, is_negated)
+        g, is_negated, top, under_not = stack[-1]
         # A connective that has no dual keeps the negation outside.
         flips = under_not and connective(top).dual is not None
         known = normal[flips]
-        if waiting := [(part, flips) for part in operands(top) if part not in known]:
-            stack += waiting
-            continue
-        parts = [known[part] for part in operands(top)]
-        built = dual(top, parts) if flips else with_operands(top, parts) if parts else top
-        normal[is_negated][g] = Not(built) if under_not and not flips else built
-        stack.pop()
+        for part in operands(top):
+            if part not in known:
+                stack.append((part, flips, *_unfolded(part, flips)))
+                break
+        else:
+            parts = [known[part] for part in operands(top)]
+            built = dual(top, parts) if flips else with_operands(top, parts) if parts else top
+            normal[is_negated][g] = Not(built) if under_not and not flips else built
+            stack.pop()
     return normal[False][f]
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TypeAlias
 
+from logic.checker import label
 from logic.connectives import connective
 from logic.errors import InputError, Undecided
 from logic.formula import (
     BOTTOM,
     TOP,
     And,
-    Atom,
     Box,
     Diamond,
     Formula,
@@ -31,7 +31,6 @@ from logic.formula import (
 from logic.frames import Frame, read_frame
 from logic.laws import by_laws
 from logic.limits import MAX_SIMPLIFIED_NODES, check_limit
-from logic.checker import label
 from logic.models.flat import flat_model
 from logic.prover import equivalent
 from logic.rewriting import negate, substitute
@@ -39,7 +38,7 @@ from logic.rewriting import negate, substitute
 Same: TypeAlias = Callable[[Formula, Formula], bool]
 
 
-def simplify(f: Formula, *, semantic: bool = False, frame: Frame | None = None) -> Formula:
+def simplify(f: Formula, *, semantic: bool = False, frame: Frame = None) -> Formula:
     """An equivalent formula that is no larger, in about linear time in the shared graph.
 
     It removes constants, double negations, and repeated, complementary or absorbed operands, and
@@ -130,7 +129,9 @@ def _gathered(f: Formula) -> Formula:
             kind, join = (Box, conjunction) if isinstance(g, And) else (Diamond, disjunction)
             groups: dict[object, list[Formula]] = {}
             for part in map(new.__getitem__, members(g)):
-                groups.setdefault(part.relation if isinstance(part, kind) else part, []).append(part)
+                groups.setdefault(part.relation if isinstance(part, kind) else part, []).append(
+                    part
+                )
             joined = (
                 with_operands(first, [_shortest(join(operands(m)[0] for m in (first, *rest)))])
                 if rest and isinstance(first, kind)

@@ -1,6 +1,6 @@
 """The formula that describes a model up to bisimilarity."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, reduce
 
 from logic.errors import check_name, listed, whole_number
@@ -55,7 +55,7 @@ class _Describer:
             self._spend(len(letters))
             return [Atom(p) if p in true else Not(Atom(p)) for p in letters]
 
-        self._literals = lambda world: literals(model.worlds[names[world]])
+        self._literals: Callable[[int], list[Formula]] = lambda w: literals(model.worlds[names[w]])
         self._successors = cache(lambda w: [successors(flat, r, w).tolist() for r in relations])
 
     def to_depth(self, initial: int, depth: int) -> Formula:

@@ -138,7 +138,7 @@ def product(model: FlatModel, relation: RelationTerm, *, backwards: bool = False
             targets.append(end + (a if move.backwards else b))
         ends.append(ends[-1] + len(sources[-1]))
         check_limit(ends[-1], 4 * MAX_EDGES, "pairs of an edge and a place in the relation")
-    edges = (np.concatenate(parts) if len(parts) > 1 else parts[0] for parts in (sources, targets))
+    edges = np.concatenate(sources), np.concatenate(targets)
     return Product(size, final * model.size, first_hub, *edges, moves, ends[1:])
 
 
@@ -148,7 +148,7 @@ def _automaton(relation: RelationTerm, backwards: bool) -> tuple[list[Transition
         waiting, states, final = [Transition(0, 0, relation.operand, backwards)], 1, 0
     else:
         waiting, states, final = [Transition(0, 1, relation, backwards)], 2, 1
-    moves = []
+    moves: list[Transition] = []
     while waiting:
         start, end, part, backwards = move = waiting.pop()
         match part:
@@ -220,7 +220,9 @@ def _goals_reached(
     counts, last_goal, stack = (filled(size, nodes) for _ in range(3))
     done = 0
     while done < len(goals):
-        done = for_size(size, _count_goals)(*graph, done, enough, _STEPS_PER_CALL, counts, last_goal, stack)
+        done = for_size(size, _count_goals)(
+            *graph, done, enough, _STEPS_PER_CALL, counts, last_goal, stack
+        )
     return np.asarray(counts)
 
 

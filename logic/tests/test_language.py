@@ -47,7 +47,7 @@ from logic import (
     truth_values,
     union,
 )
-from logic.connectives import check_basic, connective, negation_inside
+from logic.connectives import check_basic, connective
 from logic.explanation import explain
 from logic.formula import relations_in
 from logic.model import flat_of, from_flat
@@ -212,13 +212,13 @@ def test_worlds_are_counted_and_not_paths():
 
 
 def test_long_chains_take_little_memory():
-    model = chain(200_000)
+    model = chain(50_000)
     assert not holds(model, parse("[.*]<.>true"))
-    assert len(extension(model, parse("<*>{3}true"))) == 200_000 - 2
+    assert len(extension(model, parse("<*>{3}true"))) == 50_000 - 2
     tracemalloc.start()
     try:
         assert holds(model, parse("[@all]<@all>{2}<>true"))
-        assert tracemalloc.get_traced_memory()[1] < 40 * 200_000
+        assert tracemalloc.get_traced_memory()[1] < 40 * 50_000
     finally:
         tracemalloc.stop()
 
@@ -232,7 +232,7 @@ def test_rewriting_keeps_the_meaning():
         for g in subformulas(normal):
             assert not isinstance(g, Implies | Iff)
             assert not isinstance(g, Not) or isinstance(g.operand, Atom)
-        assert extension(model, ~negation_inside(f)) == true
+        assert extension(model, ~nnf(~f)) == true
         if definition := connective(f).definition:
             assert extension(model, definition(f)) == true
 

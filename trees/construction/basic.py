@@ -13,8 +13,8 @@ from logic.formula import (
     subformulas,
     with_operands,
 )
-from logic.rewriting import negate
 from logic.laws import reduced
+from logic.rewriting import negate
 from trees.decisions import DIAMONDS
 
 
