@@ -28,7 +28,6 @@ from logic.formula import (
     Not,
     Or,
     diamond,
-    operands,
     other_fields,
     subformulas,
 )

@@ -64,7 +64,7 @@ def simplify(f: Formula, *, semantic: bool = False, frame: Frame = None) -> Form
     @cache
     def is_same(g: Formula, h: Formula) -> bool:
         try:
-            return equivalent(g, h, frame=frame_class)
+            return equivalent(g, h, **({"frame": frame_class} if frame_class else {}))  # type: ignore[arg-type]
         except Undecided:
             return False
 

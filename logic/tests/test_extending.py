@@ -21,7 +21,7 @@ assert parse(f"{f:unicode}") is parse(latex(f)) is pickle.loads(pickle.dumps(f))
 assert nnf(f) is parse("<<a*>>p & ~<<>>p")
 assert "no rule to explain One" in str(explain(m, f))
 for refuses in (is_valid, to_intohylo, lambda g: filtrate(m, g)):
-    with unittest.TestCase().assertRaisesRegex(InputError, "cannot handle"):
+    with unittest.TestCase().assertRaisesRegex(LogicError, "One"):
         refuses(f.right)
 """
 

@@ -88,3 +88,23 @@ def test_the_output_does_not_depend_on_the_hash_seed(saved, tmp_path):
     }
     [output] = outputs
     assert output.startswith(b"not bisimilar")
+
+
+def test_counting_and_converse(mdt, saved):
+    fork = saved(KripkeModel.from_arrays(3, [0, 0], [1, 2], {}), "fork.json")
+    one = saved(line(2), "one.json")
+    tail = saved(KripkeModel.from_arrays(3, [0, 1], [1, 2], {}, initial=1), "tail.json")
+    assert mdt("bisim", fork, one, "--converse") == (0, "bisimilar with converse\n", "")
+    assert mdt("bisim", tail, one, "--counting") == (0, "bisimilar with counting\n", "")
+    for model, flag, formula in (
+        (fork, "--counting", "<>{2}true"),
+        (tail, "--converse", "<^-1>true"),
+    ):
+        status, out, _ = mdt("bisim", model, one, flag, "--json")
+        assert (status, json.loads(out)["formula"]) == (1, formula)
+        sizes = [
+            json.loads(mdt("minimize", model, "--json", *f)[1])["worlds"] for f in ([], [flag])
+        ]
+        assert sizes == [2, 3]
+    status, _, err = mdt("minimize", fork, "--counting", "--converse")
+    assert (status, "not with both" in err) == (2, True)
