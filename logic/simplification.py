@@ -1,5 +1,6 @@
 """Smaller formulas with the same meaning: by laws, and on request by the prover."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TypeAlias
@@ -33,9 +34,13 @@ from logic.laws import by_laws
 from logic.limits import MAX_SIMPLIFIED_NODES, check_limit
 from logic.models.flat import flat_model
 from logic.prover import equivalent
+from logic.relations import RelationTerm
 from logic.rewriting import negate, substitute
 
 Same: TypeAlias = Callable[[Formula, Formula], bool]
+
+_JOIN: dict[type[Formula], Callable[..., Formula]] = {And: conjunction, Or: disjunction}
+_LETTERS = atoms("a b")
 
 
 def simplify(f: Formula, *, semantic: bool = False, frame: Frame = None) -> Formula:
@@ -64,7 +69,7 @@ def simplify(f: Formula, *, semantic: bool = False, frame: Frame = None) -> Form
     @cache
     def is_same(g: Formula, h: Formula) -> bool:
         try:
-            return equivalent(g, h, **({"frame": frame_class} if frame_class else {}))  # type: ignore[arg-type]
+            return equivalent(g, h, frame=frame_class)
         except Undecided:
             return False
 
@@ -118,7 +123,7 @@ def _replacements(f: Formula, parent: Formula | None, place: int) -> Iterator[Fo
 
 
 def _gathered(f: Formula) -> Formula:
-    """Join the diamonds of a disjunction and the boxes of a conjunction, and shorten the rest."""
+    """Apply the distributive laws in the direction that shortens."""
     order = subformulas(f)
     maximal = {a for g in order for a in operands(g) if type(a) is not type(g)} | {f}
     new: dict[Formula, Formula] = {}
@@ -126,20 +131,39 @@ def _gathered(f: Formula) -> Formula:
         if not isinstance(g, And | Or):
             new[g] = _shortest(with_operands(g, [new[a] for a in operands(g)]))
         elif g in maximal:
-            kind, join = (Box, conjunction) if isinstance(g, And) else (Diamond, disjunction)
-            groups: dict[object, list[Formula]] = {}
-            for part in map(new.__getitem__, members(g)):
-                groups.setdefault(part.relation if isinstance(part, kind) else part, []).append(
-                    part
-                )
-            joined = (
-                with_operands(first, [_shortest(join(operands(m)[0] for m in (first, *rest)))])
-                if rest and isinstance(first, kind)
-                else first
-                for first, *rest in groups.values()
-            )
-            new[g] = _shortest(join(joined))
+            parts = _under_one_modality(type(g), [new[a] for a in members(g)])
+            new[g] = _shortest(_JOIN[type(g)](_factored(type(g), parts)))
     return by_laws(new[f])
+
+
+def _under_one_modality(kind: type[Formula], parts: list[Formula]) -> list[Formula]:
+    """``<>a | <>b`` is ``<>(a | b)``, and ``[]a & []b`` is ``[](a & b)``."""
+    modality = Box if kind is And else Diamond
+    bodies: dict[RelationTerm, list[Formula]] = {}
+    for part in parts:
+        if isinstance(part, modality):
+            bodies.setdefault(part.relation, []).append(part.operand)
+    joined = [modality(_shortest(_JOIN[kind](fs)), relation) for relation, fs in bodies.items()]
+    return [*(part for part in parts if not isinstance(part, modality)), *joined]
+
+
+def _factored(kind: type[Formula], parts: list[Formula]) -> list[Formula]:
+    """``a & b | a & c`` is ``a & (b | c)``, for the ``a`` that saves most. Likewise the dual."""
+    inner = Or if kind is And else And
+    factors = {part: members(part) for part in parts if isinstance(part, inner)}
+    uses = Counter(factor for each in factors.values() for factor in each)
+    best = max(uses, key=lambda factor: (uses[factor] - 1) * (factor.size + 1), default=None)
+    if best is None or uses[best] == 1:
+        return parts
+    rests = {
+        part: _JOIN[inner](factor for factor in each if factor is not best)
+        for part, each in factors.items()
+        if best in each
+    }
+    return [
+        *(part for part in parts if part not in rests),
+        inner(best, _JOIN[kind](rests.values())),
+    ]
 
 
 def _shortest(f: Formula) -> Formula:
@@ -157,9 +181,6 @@ def _shortest(f: Formula) -> Formula:
     form = _shortest_forms()[_truth_table(substitute(f, letters))]
     short = substitute(form, {letter: leaf for leaf, letter in letters.items()})
     return short if short.size < f.size else f
-
-
-_LETTERS = atoms("a b")
 
 
 @cache

@@ -57,7 +57,8 @@ _NAME_PART = rf"(?:(?![{_SIGNS}²³¹⁰-⁾])[\w\N{{COMBINING OVERLINE}}])++"
 _BARE_NAME = re.compile(
     rf"(?:{_NAME_PART}|[=<>◉])(?:,(?:{_NAME_PART}|[=<>]))*+"
     rf"|{_NAME_PART}(?:{_NAME_PART}|[ ,/:'()\[\]]|-(?!1?\Z))*+"
-    r"|@(?!all)[^*^;|∪⁻⁺]++"
+    rf"|(?![{_SIGNS}∃≠])[^\0-~]"
+    r"|@(?!all\b)[^*^;|∪⁻⁺]++"
 )
 
 

@@ -38,7 +38,7 @@ from logic.tests.strategies import formulas
          "<R^-1>[R*]<R^-1>[a*;b]p"),
         (r"\Box^* \Diamond^{-1} \Box_a^* \Box_{(a \cup 1)^*} p", '[*]<^-1>[a*][(a|"1")*]p'),
         (r"[\forall] \langle \cdot \rangle \langle \mathtt{@all} \rangle p", '[@all]<.><"@all">p'),
-        (r"\langle A,\overline{L} \rangle \Box_{=} \Box_{a b} p", '<"A,L̅">["="]["a b"]p'),
+        (r"\langle A,\overline{L} \rangle \Box_\le \Box_{a b} p", '<"A,L̅">["≤"]["a b"]p'),
         (r"\Box [p | q] \land [p | q] r", "[](p | q) & [p|q]r"),
     ],
 )  # fmt: skip

@@ -28,6 +28,7 @@ from logic.tests.model_twins import random_formula
         ("<a>p | <b>q | <a>r", None, "<a>(p | r) | <b>q"),
         ("<>{2}p | <>{2}q", None, "<>{2}p | <>{2}q"),
         ("<>(p & q) | []~p & <>(~p & ~q) | <>p & [](p -> ~q) & <>(~p & ~q)", None, "<>(p <-> q)"),
+        ("[]r & <>p | []r & <>q", None, "[]r & <>(p | q)"),
         ("p & []p", None, "p & []p"),
         ("p & []p", "T", "[]p"),
         ("<>[]p", "S5", "[]p"),
