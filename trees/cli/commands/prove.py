@@ -9,11 +9,17 @@ from typing import Annotated, Any
 import typer
 
 import logic
-from logic import Formula, KripkeModel, Undecided
-from logic.errors import InputError, TooLargeError
+from logic import Formula, KripkeModel, Undecided, conjunction
+from logic.errors import InputError, TooLargeError, brief
 from logic.formats.model_files import output_format
+from logic.formats.overwriting import plan_outputs
+from logic.formats.text import write_text
+from logic.formula import relations_in
+from logic.frames import Frame, FrameClass, frame_name, read_frame
+from logic.frames.classes import relation_phrase
 from logic.syntax.printer import abbreviate
 from trees.cli.app import Json, mdt
+from trees.cli.frame_options import AssumeOption, FrameOption, given_assumptions, given_frame
 from trees.cli.given import FormulaFile, FormulaText, given_formulas
 from trees.cli.output import Status, finish, say, say_json, warn
 
@@ -22,9 +28,15 @@ _LISTED_CHARACTERS = 56
 Timeout = Annotated[
     float | None, typer.Option(metavar="SECONDS", help="Give up on a formula after this long.")
 ]
-Output = Annotated[
+_ModelOutput = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the model, if any.")
 ]
+_Smallest = Annotated[bool, typer.Option("--smallest", help="Show a model with the fewest worlds.")]
+_ProofOutput = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Save the proof, if any: as proof/1, or in LaTeX as .tex."),
+]
+_Explain = Annotated[bool, typer.Option("--explain", help="Show the proof, if any.")]
 
 
 @dataclass(frozen=True)
@@ -37,106 +49,190 @@ class _Question:
     find: Callable[..., KripkeModel | None]
     model: str
     has_model: Status
-
-    def status(self, f: Formula, timeout: float | None) -> Status:
-        try:
-            return Status.YES if self.decide(f, timeout=timeout) else Status.NO
-        except Undecided:
-            return Status.UNDECIDED
+    has_proof: Status
 
     def word(self, status: Status) -> str:
         return {Status.YES: self.yes, Status.NO: self.no}.get(status, "undecided")
 
-    def result(self, f: Formula, status: Status) -> dict[str, Any]:
-        answer = None if status is Status.UNDECIDED else status is Status.YES
-        return {"formula": abbreviate(f), "status": self.word(status), self.yes: answer}
-
 
 _VALIDITY = _Question(
-    logic.is_valid, "valid", "not valid", logic.countermodel, "countermodel", Status.NO
+    logic.is_valid, "valid", "not valid", logic.countermodel, "countermodel", Status.NO, Status.YES
 )
 _SATISFIABILITY = _Question(
-    logic.is_satisfiable, "satisfiable", "unsatisfiable", logic.find_model, "model", Status.YES
+    logic.is_satisfiable,
+    "satisfiable",
+    "unsatisfiable",
+    logic.find_model,
+    "model",
+    Status.YES,
+    Status.NO,
 )
 
 
-@mdt.command()
-def prove(
-    formula: FormulaText = None,
-    file: FormulaFile = None,
-    timeout: Timeout = None,
-    output: Output = None,
-    json: Json = False,
-) -> None:
-    """Decide whether a formula is valid in K, or show a countermodel."""
-    _ask(_VALIDITY, formula, file, timeout, output, json)
+@dataclass(frozen=True)
+class _Request:
+    """A question with the command's options."""
+
+    question: _Question
+    frame: Frame
+    assuming: list[Formula]
+    timeout: float | None
+    smallest: bool
+    output: Path | None
+    proof: Path | None
+    explain: bool
+    json: bool
+
+    def frame_class(self, f: Formula) -> FrameClass:
+        return read_frame(self.frame, relations_in(conjunction([f, *self.assuming])))
+
+    def options(self) -> dict[str, Any]:
+        return {"frame": self.frame, "assuming": self.assuming, "timeout": self.timeout}
 
 
-@mdt.command()
-def sat(
-    formula: FormulaText = None,
-    file: FormulaFile = None,
-    timeout: Timeout = None,
-    output: Output = None,
-    json: Json = False,
-) -> None:
-    """Decide whether a formula is satisfiable in K, and show a model."""
-    _ask(_SATISFIABILITY, formula, file, timeout, output, json)
+@dataclass(frozen=True)
+class _Answer:
+    status: Status
+    proof: logic.Proof | None = None
+    reason: str | None = None
+    """Why it is undecided."""
 
 
-def _ask(
-    question: _Question,
-    text: str | None,
-    file: Path | None,
-    timeout: float | None,
-    output: Path | None,
-    json: bool,
-) -> None:
-    if output is not None:
-        output_format(output)  # a wrong suffix is refused before the work, not after it
-    formulas = given_formulas(text, file)
-    if file is not None and output is None:
-        finish(_answer_each(question, formulas, timeout, json))
-    if len(formulas) > 1:
-        raise InputError(f"--output saves one model, but {file} holds {len(formulas)} formulas")
-    finish([_answer_one(question, formulas[0], timeout, output, json)])
+def _add_command(name: str, question: _Question, summary: str) -> None:
+    @mdt.command(name, help=f"{summary} The logic is K, unless --frame names another.")
+    def ask(
+        formula: FormulaText = None,
+        file: FormulaFile = None,
+        frame: FrameOption = None,
+        assume: AssumeOption = None,
+        smallest: _Smallest = False,
+        timeout: Timeout = None,
+        output: _ModelOutput = None,
+        proof: _ProofOutput = None,
+        explain: _Explain = False,
+        json: Json = False,
+    ) -> None:
+        if output is not None:
+            output_format(output)  # a wrong suffix is refused before the work, not after it
+        context = given_frame(frame), given_assumptions(assume), timeout
+        request = _Request(question, *context, smallest, output, proof, explain, json)
+        formulas = given_formulas(formula, file, has_frame=bool(frame))
+        plan_outputs(output, proof)
+        _warn_of_misreadings(request, conjunction([*formulas, *request.assuming]))
+        for_one = {
+            "--output": output,
+            "--proof": proof,
+            "--smallest": smallest,
+            "--explain": explain,
+        }
+        option = next(filter(for_one.get, for_one), None)
+        if file is not None and option is None:
+            finish(_answer_each(request, formulas))
+        if len(formulas) > 1:
+            raise InputError(f"{option} is for one formula, but {file} holds {len(formulas)}")
+        finish([_answer_one(request, formulas[0])])
 
 
-def _answer_one(
-    question: _Question, f: Formula, timeout: float | None, output: Path | None, json: bool
-) -> Status:
-    start = time.monotonic()
-    status = question.status(f, timeout)
-    if not json:
-        say(question.word(status))
+_add_command("prove", _VALIDITY, "Decide whether a formula is valid, or show a countermodel.")
+_add_command("sat", _SATISFIABILITY, "Decide whether a formula is satisfiable, and show a model.")
+
+
+def _warn_of_misreadings(request: _Request, f: Formula) -> None:
+    if isinstance(request.frame, dict):
+        used = relations_in(f)
+        for relation in request.frame:
+            if relation not in used:
+                warn(f"warning: --frame names {relation_phrase(relation)}, which no formula has")
+    # Only a name with a bracket is worth the import.
+    if names := sorted(name for name in f.letters if "[" in name):
+        from trees.structures.threshold import is_threshold
+
+        if threshold := next(filter(is_threshold, names), None):
+            warn(
+                f"warning: {brief(threshold)} is read as a plain letter, and each relation as a "
+                "plain one; to reason about thresholds and intervals, use trees.find_instance"
+            )
+
+
+def _decide(request: _Request, f: Formula) -> _Answer:
+    question = request.question
+    try:
+        if request.proof is None and not request.explain:
+            return _Answer(Status.YES if question.decide(f, **request.options()) else Status.NO)
+        proof = logic.find_proof(f if question is _VALIDITY else ~f, **request.options())
+    except Undecided as error:
+        return _Answer(Status.UNDECIDED, reason=str(error))
+    return _Answer(question.has_model if proof is None else question.has_proof, proof)
+
+
+def _result(request: _Request, f: Formula, answer: _Answer) -> dict[str, Any]:
+    question, status = request.question, answer.status
+    result = {
+        "formula": abbreviate(f),
+        "status": question.word(status),
+        question.yes: None if status is Status.UNDECIDED else status is Status.YES,
+    }
+    more = {
+        "frame": request.frame and frame_name(request.frame_class(f)),
+        "assuming": list(map(abbreviate, request.assuming)),
+        "reason": answer.reason,
+        "explanation": request.explain and answer.proof is not None and str(answer.proof),
+    }
+    return result | {key: value for key, value in more.items() if value}
+
+
+def _answer_one(request: _Request, f: Formula) -> Status:
+    question, start = request.question, time.monotonic()
+    answer = _decide(request, f)
+    if not request.json:
+        say(question.word(answer.status))
+        if answer.reason:
+            warn(answer.reason)
+        if request.explain and answer.proof is not None:
+            say(f"proof:\n{answer.proof}")
+    if request.proof is not None:
+        _save_proof(answer.proof, request.proof)
     model = None
-    if status is question.has_model:
+    if answer.status is question.has_model:
         # The answer stands even if its model is too large, or takes too long to build.
-        left = None if timeout is None else max(timeout - (time.monotonic() - start), 0.01)
+        options = request.options()
+        if request.timeout is not None:
+            options["timeout"] = max(request.timeout - (time.monotonic() - start), 0.01)
         try:
-            model = question.find(f, timeout=left)
+            model = question.find(f, smallest=request.smallest, **options)
         except (TooLargeError, Undecided) as error:
-            warn(f"no {question.model} is shown: {error}")
-    if model is not None and output is not None:
-        logic.save_model(model, output)
-    if json:
-        say_json({**question.result(f, status), question.model: model and model.to_dict()})
+            warn(f"no {'smallest ' * request.smallest}{question.model} is shown: {error}")
+    if model is not None and request.output is not None:
+        logic.save_model(model, request.output)
+    if request.json:
+        say_json({**_result(request, f, answer), question.model: model and model.to_dict()})
     elif model is not None:
-        say(f"{question.model}:\n{logic.draw_model(model)}")
-    return status
+        say(f"{question.model}:\n{logic.draw_model(model, frame=request.frame_class(f))}")
+    return answer.status
 
 
-def _answer_each(
-    question: _Question, formulas: list[Formula], timeout: float | None, json: bool
-) -> list[Status]:
-    statuses = []
+def _save_proof(proof: logic.Proof | None, file: Path) -> None:
+    if proof is None:
+        warn(f"there is no proof, so {file} is not written")
+    elif file.suffix.lower() == ".tex":
+        write_text(file, f"{proof.latex()}\n")
+    else:
+        proof.save(file)
+
+
+def _answer_each(request: _Request, formulas: list[Formula]) -> list[Status]:
+    answers = []
     width = len(str(len(formulas)))
     for number, f in enumerate(formulas, 1):
-        statuses.append(status := question.status(f, timeout))
-        if not json:
+        answers.append(answer := _decide(request, f))
+        if not request.json:
             text = abbreviate(f)
             start = text if len(text) <= _LISTED_CHARACTERS else f"{text[:_LISTED_CHARACTERS]} ..."
-            say(f"{number:>{width}}  {question.word(status):13}  {start}")
-    if json:
-        say_json({"results": list(map(question.result, formulas, statuses))})
-    return statuses
+            say(f"{number:>{width}}  {request.question.word(answer.status):13}  {start}")
+            if answer.reason:
+                warn(f"{number}: {answer.reason}")
+    if request.json:
+        say_json(
+            {"results": [_result(request, *pair) for pair in zip(formulas, answers, strict=True)]}
+        )
+    return [answer.status for answer in answers]
