@@ -172,6 +172,7 @@ CONNECTIVES: Mapping[type[Formula], Connective] = {
     GradedBox: _box(dual=GradedDiamond),
 }
 
+BINDING = {kind: row.binding for kind, row in CONNECTIVES.items()}
 _BASIC = (Constant, Atom, Not, And, Or, Implies, Iff, Diamond, Box)
 
 

@@ -82,7 +82,7 @@ class Route(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fact:
+class Observation:
     """A formula's truth at a world. Those after it with a greater ``depth`` are its reasons."""
 
     depth: int
@@ -111,7 +111,7 @@ class Fact:
 class Explanation:
     """The first step is the formula itself. ``complete`` is false if steps were left out."""
 
-    steps: Sequence[Fact]
+    steps: Sequence[Observation]
     complete: bool
 
     def to_dict(self) -> dict[str, Any]:
@@ -142,7 +142,7 @@ def explain(model: KripkeModel, f: Formula, *, world: World = None) -> Explanati
     def truth(g: Formula, worlds: Any) -> Any:
         return (kept[g][worlds // 8] >> (7 - worlds % 8)) & 1 == 1
 
-    steps: list[Fact] = []
+    steps: list[Observation] = []
     complete, explained = True, set()
     stack: list[tuple[int, Formula, int, Route | None]] = [(0, f, start, None)]
     while stack and len(steps) < MAX_FACTS:
@@ -162,7 +162,9 @@ def explain(model: KripkeModel, f: Formula, *, world: World = None) -> Explanati
         elif operands(g):
             reason = f"there is no rule to explain {type(g).__name__}"
         explained.add((g, at))
-        steps.append(Fact(depth, abbreviate(g), str(names[at]), holds, reason, witnesses, path))
+        steps.append(
+            Observation(depth, abbreviate(g), str(names[at]), holds, reason, witnesses, path)
+        )
     return Explanation(steps, complete and not stack)
 
 

@@ -105,6 +105,11 @@ def _reduced_relation(relation: RelationTerm) -> RelationTerm:
     return done[0]
 
 
+def chain_tops(order: list[Formula]) -> set[Formula]:
+    """The subformulas that occur somewhere other than under their own connective."""
+    return {a for g in order for a in operands(g) if type(a) is not type(g)} | {order[-1]}
+
+
 class _Rank(NamedTuple):
     """An order that depends on nothing but how a formula is written."""
 
@@ -123,7 +128,7 @@ class _Junctions:
 
     def normal_form(self, f: Formula) -> Formula:
         order = subformulas(f)
-        maximal = {a for g in order for a in operands(g) if type(a) is not type(g)} | {f}
+        maximal = chain_tops(order)
         normal: dict[Formula, Formula] = {}
         for g in order:
             if not isinstance(g, And | Or):

@@ -30,7 +30,7 @@ from logic.formula import (
     with_operands,
 )
 from logic.frames import Frame, read_frame
-from logic.laws import by_laws
+from logic.laws import by_laws, chain_tops
 from logic.limits import MAX_SIMPLIFIED_NODES, check_limit
 from logic.models.flat import flat_model
 from logic.prover import equivalent
@@ -40,7 +40,7 @@ from logic.rewriting import negate, substitute
 Same: TypeAlias = Callable[[Formula, Formula], bool]
 
 _JOIN: dict[type[Formula], Callable[..., Formula]] = {And: conjunction, Or: disjunction}
-_LETTERS = atoms("a b")
+_PLACEHOLDERS = atoms("a b")
 
 
 def simplify(f: Formula, *, semantic: bool = False, frame: Frame = None) -> Formula:
@@ -125,7 +125,7 @@ def _replacements(f: Formula, parent: Formula | None, place: int) -> Iterator[Fo
 def _gathered(f: Formula) -> Formula:
     """Apply the distributive laws in the direction that shortens."""
     order = subformulas(f)
-    maximal = {a for g in order for a in operands(g) if type(a) is not type(g)} | {f}
+    maximal = chain_tops(order)
     new: dict[Formula, Formula] = {}
     for g in order:
         if not isinstance(g, And | Or):
@@ -150,7 +150,9 @@ def _under_one_modality(kind: type[Formula], parts: list[Formula]) -> list[Formu
 def _factored(kind: type[Formula], parts: list[Formula]) -> list[Formula]:
     """``a & b | a & c`` is ``a & (b | c)``, for the ``a`` that saves most. Likewise the dual."""
     inner = Or if kind is And else And
-    factors = {part: members(part) for part in parts if isinstance(part, inner)}
+    factors = {
+        part: members(part) for part in parts if isinstance(part, And | Or) and type(part) is inner
+    }
     uses = Counter(factor for each in factors.values() for factor in each)
     best = max(uses, key=lambda factor: (uses[factor] - 1) * (factor.size + 1), default=None)
     if best is None or uses[best] == 1:
@@ -177,7 +179,7 @@ def _shortest(f: Formula) -> Formula:
             leaves[g] = None
     if len(leaves) > 2:
         return f
-    letters = dict(zip(leaves, _LETTERS, strict=False))
+    letters = dict(zip(leaves, _PLACEHOLDERS, strict=False))
     form = _shortest_forms()[_truth_table(substitute(f, letters))]
     short = substitute(form, {letter: leaf for leaf, letter in letters.items()})
     return short if short.size < f.size else f
@@ -185,7 +187,7 @@ def _shortest(f: Formula) -> Formula:
 
 @cache
 def _shortest_forms() -> dict[bytes, Formula]:
-    a, b = _LETTERS
+    a, b = _PLACEHOLDERS
     forms = [TOP, a, b, a & b, a | b, a >> b, b >> a, Iff(a, b), a & ~b, ~a & b]
     longest_first = sorted([*map(negate, forms), *forms], key=lambda form: -form.size)
     return {_truth_table(form): form for form in longest_first}

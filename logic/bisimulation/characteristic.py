@@ -5,7 +5,7 @@ from functools import cache, reduce
 
 from logic.errors import check_name, listed, whole_number
 from logic.formula import Atom, Box, Diamond, Formula, Not, conjunction, disjunction
-from logic.limits import MAX_BUILT_NODES, check_limit
+from logic.limits import MAX_CHARACTERISTIC_NODES, check_limit
 from logic.model import KripkeModel, flat_of, initial_number, world_names
 from logic.models.reaching import reached, successors
 from logic.relations import Relation, RelationTerm, star, union
@@ -104,4 +104,4 @@ class _Describer:
 
     def _spend(self, nodes: int) -> None:
         self._nodes += nodes
-        check_limit(self._nodes, MAX_BUILT_NODES, "nodes in a characteristic formula")
+        check_limit(self._nodes, MAX_CHARACTERISTIC_NODES, "nodes in a characteristic formula")

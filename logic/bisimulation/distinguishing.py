@@ -57,10 +57,10 @@ def distinguishing_within(
     history = refine(union, depth=depth, apart=(x, y), counting=counting)
     if history.separation(x, y) is None:
         return None
-    return run(_Builder(union, history, counting).formula(x, y, prefers_box=False))
+    return run(_Distinguisher(union, history, counting).formula(x, y, prefers_box=False))
 
 
-class _Move(NamedTuple):
+class _Challenge(NamedTuple):
     """A successor of one world of whose kind the other has fewer than ``least``."""
 
     is_box: bool  # whether it is a successor of the world where the formula must fail
@@ -70,7 +70,7 @@ class _Move(NamedTuple):
     rivals: list[int]
 
 
-class _Builder:
+class _Distinguisher:
     """Worlds that are bisimilar to a formula's depth agree on it, so blocks key the memo."""
 
     def __init__(self, model: FlatModel, history: History, counting: bool) -> None:
@@ -100,12 +100,12 @@ class _Builder:
         )
         return Atom(letter) if (letter in mine) == is_true else Not(Atom(letter))
 
-    def _best_move(self, yes: int, no: int, depth: int, prefers_box: bool) -> _Move:
+    def _best_move(self, yes: int, no: int, depth: int, prefers_box: bool) -> _Challenge:
         """The move with the fewest rivals, and then the one whose rivals differ soonest."""
         mine, theirs = (self._evaluation.successors(world, depth - 1) for world in (yes, no))
         sides = [(False, mine, theirs), (True, theirs, mine)]
         moves = [
-            _Move(is_box, relation, *move)
+            _Challenge(is_box, relation, *move)
             for is_box, movers, others in (sides[::-1] if prefers_box else sides)
             for relation, successors in movers.items()
             for move in islice(self._moves(successors, others.get(relation, {})), _MOVES_TRIED)
@@ -128,10 +128,10 @@ class _Builder:
             if len(alike) > len(matched := theirs.get(block, alike)):
                 yield len(matched) + 1, alike[0], [w for w in rivals if w != matched[0]]
 
-    def _cost(self, move: _Move) -> tuple[int, int]:
+    def _cost(self, move: _Challenge) -> tuple[int, int]:
         return sum(1 + self._separation(move.successor, rival) for rival in move.rivals), move.least
 
-    def _modality(self, move: _Move, prefers_box: bool) -> Calls[Formula]:
+    def _modality(self, move: _Challenge, prefers_box: bool) -> Calls[Formula]:
         """``<R>`` of what excludes each rival, or ``[R]`` of what includes each."""
         is_box, relation, least, successor, rivals = move
         if len(rivals) > 1:  # a part that speaks of the successor's own paths settles more rivals

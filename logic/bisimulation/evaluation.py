@@ -35,7 +35,7 @@ class Evaluation:
         self._first_letter = first.data
         self._letter = np.repeat(np.arange(-1, len(sets) - 1), list(map(len, sets)))[order].data
         self._truth: dict[tuple[Formula, int], bool] = {}
-        self._tally = lru_cache(maxsize=16)(partial(_Tally, model))
+        self._counts_of = lru_cache(maxsize=16)(partial(_SuccessorCounts, model))
 
     def letters_at(self, world: int) -> set[str]:
         """The letters that are true at a world."""
@@ -95,13 +95,13 @@ class Evaluation:
             if not isinstance(g, Modality):
                 return truth_of(model, g, truth)
             if connective(g).decided_by == "witnesses":
-                return self._tally(g.relation).at_least(g.count, truth[g.operand])
-            return ~self._tally(g.relation).at_least(g.count, ~truth[g.operand])
+                return self._counts_of(g.relation).at_least(g.count, truth[g.operand])
+            return ~self._counts_of(g.relation).at_least(g.count, ~truth[g.operand])
 
         return next(mask for g, mask in labels(self._model, subformulas(f), clause) if g is f)
 
 
-class _Tally:
+class _SuccessorCounts:
     """Each world's number of successors in a set that changes.
 
     Along a deep formula the set mostly changes by a few worlds, and then so does the work.

@@ -38,7 +38,7 @@ class Partition(NamedTuple):
     progress: Cells
 
 
-class Edges(NamedTuple):
+class Incoming(NamedTuple):
     """The edges into world ``w`` are numbered from ``first[w]`` up to ``first[w + 1]``."""
 
     first: Cells
@@ -101,7 +101,7 @@ def split_by_each(partition: Partition, worlds: Cells, bounds: Cells) -> None:
 
 def advance(
     partition: Partition,
-    edges: Edges,
+    edges: Incoming,
     splitters: Splitters,
     counting: bool,
     last_round: int,

@@ -13,7 +13,7 @@ from logic.bisimulation.paige_tarjan import (
     NEXT_SPLITTER,
     NONE,
     ROUND,
-    Edges,
+    Incoming,
     Partition,
     Splitters,
     advance,
@@ -148,7 +148,7 @@ def _one_block(worlds: int, size: int) -> Partition:
     )
 
 
-def _edges(model: FlatModel, size: int) -> tuple[Edges, Cells, Cells]:
+def _edges(model: FlatModel, size: int) -> tuple[Incoming, Cells, Cells]:
     """The edges by target, each counter's world, and the bounds of each relation's counters."""
     m = len(model.sources)
     # One counter for each run of edges that have the same relation and source.
@@ -162,7 +162,7 @@ def _edges(model: FlatModel, size: int) -> tuple[Edges, Cells, Cells]:
 
     relation = np.arange(len(model.relations), dtype=np.int32).repeat(bounds[1:] - bounds[:-1])
     order, first = grouped(model.targets, model.size)
-    edges = Edges(
+    edges = Incoming(
         first=cells(size, first),
         source=cells(size, model.sources[order]),
         relation=cells(size, relation[order]),

@@ -93,12 +93,12 @@ def from_sympy(expression: Any) -> Formula:
                 raise InputError(f"two different symbols are named {brief(part.name)}")
         else:
             _check_connective(part)
-            rule = _CONNECTIVES[type(part).__name__]
+            rule = _FROM_SYMPY[type(part).__name__]
             converted[id(part)] = rule(*(converted[id(a)] for a in arguments))
     return converted[id(expression)]
 
 
-_CONNECTIVES: dict[str, Any] = {
+_FROM_SYMPY: dict[str, Any] = {
     "BooleanTrue": lambda: TOP,
     "BooleanFalse": lambda: BOTTOM,
     "Not": Not,
@@ -120,7 +120,7 @@ def _odd(formulas: tuple[Formula, ...]) -> Formula:
 
 def _check_connective(part: Any) -> None:
     kind = type(part)
-    if kind.__module__ != "sympy.logic.boolalg" or kind.__name__ not in _CONNECTIVES:
+    if kind.__module__ != "sympy.logic.boolalg" or kind.__name__ not in _FROM_SYMPY:
         raise InputError(
             f"sympy's {kind.__name__} is neither a symbol nor a Boolean connective; "
             f"make a letter with sympy.Symbol(name)"

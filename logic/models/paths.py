@@ -7,7 +7,7 @@ from logic.models.flat import FlatModel, Indices
 from logic.models.reaching import LIGHTER, link_edges, product
 from logic.relations import ANY, UNIVERSAL, Converse, RelationTerm, Star
 
-_START, _UNSEEN = -1, -2
+_NO_EDGE, _UNSEEN = -1, -2
 
 
 class ShortestPaths:
@@ -35,7 +35,7 @@ class ShortestPaths:
         model, graph = self._model, self._graph
         by_edge, sources, taken = self._by_edge.data, graph.sources.data, []
         edge = by_edge[graph.final + successor]
-        while edge != _START:
+        while edge != _NO_EDGE:
             taken.append(edge)
             edge = by_edge[sources[edge]]
         edges = np.array(taken[::-1], np.intp)
@@ -62,7 +62,7 @@ def _breadth_first(
     by_edge: Cells,
 ) -> int:
     """Queue the nodes by their distance, to which free edges add nothing. Returns how many."""
-    queue[0], by_edge[start] = start, _START
+    queue[0], by_edge[start] = start, _NO_EDGE
     closed, done, found = 0, 0, 1
     while done < found:
         takes_free = closed < found

@@ -27,7 +27,7 @@ from logic.relations import (
 )
 
 _EDGES_COMPILED = 250_000  # numba is about three times as fast as numpy here, but slow to import
-_STEPS_PER_CALL = 20_000_000
+_EDGES_PER_CALL = 20_000_000
 LIGHTER = 20  # how much less a search costs than the kernels that set the size for compiling
 _NO_EDGES = slice(0)
 
@@ -221,7 +221,7 @@ def _goals_reached(
     done = 0
     while done < len(goals):
         done = for_size(size, _count_goals)(
-            *graph, done, enough, _STEPS_PER_CALL, counts, last_goal, stack
+            *graph, done, enough, _EDGES_PER_CALL, counts, last_goal, stack
         )
     return np.asarray(counts)
 

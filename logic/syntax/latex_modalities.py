@@ -11,21 +11,21 @@ from logic.syntax.relation_syntax import OPERATIONS, is_bare_name
 from logic.syntax.tokens import INFIXES, Token, Unreadable, as_written, quoted
 
 _MODAL_ROWS = [row for row in CONNECTIVES.values() if row.opening.unicode]
-_CLOSING = {row.opening.unicode: row.closing.unicode for row in _MODAL_ROWS}
-_OPENING = {row.symbol.unicode[0]: row.opening.unicode for row in _MODAL_ROWS}
+_CLOSED_BY = {row.opening.unicode: row.closing.unicode for row in _MODAL_ROWS}
+_BRACKET_OF = {row.symbol.unicode[0]: row.opening.unicode for row in _MODAL_ROWS}
 _SUPERSCRIPTS = {
     spelling[2:-1]: operation.symbol.unicode.split()[0]
     for operation in OPERATIONS.values()
     for spelling in operation.symbol.latex.split()
     if spelling.startswith("^")
 }
-_IN_RELATION = {"(", ")", ",", "=", "true", "false"} | {
+_RELATION_TOKENS = {"(", ")", ",", "=", "true", "false"} | {
     spelling
     for operation in OPERATIONS.values()
     for spelling in f"{operation.symbol.ascii} {operation.symbol.unicode}".split()
 }
 _AFTER_FORMULA = INFIXES | {"", ")", "]", "}"}
-_COUNT = re.compile(r"\s*+([≥≤]|[<>]=?+|=)\s*+([0-9]++)\s*+")
+_COUNT_SCRIPT = re.compile(r"\s*+([≥≤]|[<>]=?+|=)\s*+([0-9]++)\s*+")
 _WHOLE = "a modality has one count, which is a whole number in digits"
 _HIDDEN_SUFFIX = re.compile(r"(?<!\\)\^|(?<!\{)\*")  # our own names have these in other forms
 
@@ -37,8 +37,8 @@ def with_modalities(text: str, scan: Scanner) -> Iterator[Token]:
     tokens = [*scan(0, len(text)), *[Token("", len(text), len(text))] * 3]
     i = 0
     while (first := tokens[i]).plain:
-        if first.plain in _OPENING:
-            opening, relation, i = _OPENING[first.plain], "", i + 1
+        if first.plain in _BRACKET_OF:
+            opening, relation, i = _BRACKET_OF[first.plain], "", i + 1
         elif (last := _closing_bracket(tokens, i)) is not None:
             opening, relation, i = first.plain, _relation(text, tokens[i + 1 : last]), last + 1
         elif first.plain[0] in "^_":
@@ -49,11 +49,11 @@ def with_modalities(text: str, scan: Scanner) -> Iterator[Token]:
             continue
         suffixes = count = ""
         while (script := tokens[i]).plain.startswith(("^", "_")):
-            if not count and (match := _COUNT.fullmatch(_as_name(script.plain[1:]))):
+            if not count and (match := _COUNT_SCRIPT.fullmatch(_as_name(script.plain[1:]))):
                 count = match[1] + match[2]
             elif script.plain[0] == "^":
                 suffixes += _suffix(text, script)
-            elif not relation and first.plain in _OPENING:
+            elif not relation and first.plain in _BRACKET_OF:
                 relation = _subscript(text, script, scan)
             else:
                 raise _unknown(text, script)
@@ -64,16 +64,16 @@ def with_modalities(text: str, scan: Scanner) -> Iterator[Token]:
         elif re.match(r"\{[-0-9]", braces):
             raise Unreadable(tokens[i].start, _WHOLE)
         relation = f"({relation}){suffixes}" if suffixes else relation
-        plain = opening + relation + _CLOSING[opening] + count
+        plain = opening + relation + _CLOSED_BY[opening] + count
         yield Token(plain, first.start, tokens[i - 1].end)
 
 
 def _closing_bracket(tokens: list[Token], first: int) -> int | None:
     """Where the relation that starts here ends, unless it is a formula in square brackets."""
-    if (closing := _CLOSING.get(tokens[first].plain)) is None:
+    if (closing := _CLOSED_BY.get(tokens[first].plain)) is None:
         return None
     last = first + 1
-    while (plain := tokens[last].plain) in _IN_RELATION or _is_name(plain) or plain[:1] == "^":
+    while (plain := tokens[last].plain) in _RELATION_TOKENS or _is_name(plain) or plain[:1] == "^":
         last += 1
     is_formula = closing == "]" and last > first + 1 and tokens[last + 1].plain in _AFTER_FORMULA
     return last if plain == closing and not is_formula else None
@@ -98,7 +98,7 @@ def _relation(text: str, tokens: Iterable[Token]) -> str:
                 before.append(name)
             else:
                 pieces.append([name])
-        elif plain in _IN_RELATION:
+        elif plain in _RELATION_TOKENS:
             pieces.append(plain)
         else:
             raise _unknown(text, token)
@@ -106,7 +106,7 @@ def _relation(text: str, tokens: Iterable[Token]) -> str:
 
 
 def _subscript(text: str, script: Token, scan: Scanner) -> str:
-    if is_bare_name(name := _as_name(script.plain[1:])):
+    if is_bare_name(name := _as_name(script.plain[1:])) or not script.plain[1:].strip():
         return quoted(name)
     if re.match(r"[≥≤<>=].", name):
         raise Unreadable(script.start, _WHOLE)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
-from logic.connectives import CONNECTIVES, CONSTANTS, UNARY, Spellings
+from logic.connectives import BINDING, CONNECTIVES, CONSTANTS, UNARY, Spellings
 from logic.errors import InputError, ParseError, WrongTypeError, brief, printable
 from logic.formula import Atom, Box, Diamond, Formula, Graded, box, diamond
 from logic.limits import MAX_COUNT
@@ -19,7 +19,6 @@ from logic.syntax.tokens import STRING, WORD_CHARACTER, Token, Unreadable, as_wr
 Meaning: TypeAlias = tuple[int, Any]
 OPERAND, PREFIX, OPEN, INFIX, CLOSE, END = range(6)  # those before INFIX start a formula
 
-_BINDING = {kind: row.binding for kind, row in CONNECTIVES.items()}
 _COMPLETES = {None: 1} | {k: row.binding + (not row.groups_left) for k, row in CONNECTIVES.items()}
 
 
@@ -42,34 +41,38 @@ def _one_of(spellings: Iterable[str]) -> str:
 
 
 # A graded modality is spelled as the plain one, with a count after it.
-_ROWS = {kind: row for kind, row in CONNECTIVES.items() if not issubclass(kind, Graded)}
+_UNGRADED = {kind: row for kind, row in CONNECTIVES.items() if not issubclass(kind, Graded)}
 VOCABULARY: Mapping[str, Meaning] = {
     **{s: (OPERAND, f) for f, spellings in CONSTANTS.items() for s in _plain(spellings)},
     **{
         s: prefix(kind) if row.binding == UNARY else (INFIX, kind)
-        for kind, row in _ROWS.items()
+        for kind, row in _UNGRADED.items()
         for s in _plain(row.symbol)
     },
     **spelled("(", OPEN),
     **spelled(")", CLOSE),
     "": (END, None),
 }
-_BARE = {s: kind for kind, row in _ROWS.items() if row.opening.ascii for s in _plain(row.symbol)}
+_BARE = {
+    s: kind for kind, row in _UNGRADED.items() if row.opening.ascii for s in _plain(row.symbol)
+}
 _BRACKETS = {
     pair: kind
-    for kind, row in _ROWS.items()
+    for kind, row in _UNGRADED.items()
     for pair in zip(_plain(row.opening), _plain(row.closing), strict=True)
 }
 
 _RELATION = rf"(?:{WORD_CHARACTER}|{STRING}|[\s().;|*^@+]|-(?!>))*+"
-_COUNT = r"\s*+(?:\{\s*+([0-9]++)\s*+\}|([≥≤]|[<>]=?+|=)\s*+([0-9]++)(?![.>]))"
-_MODALITIES = [
+_COUNT_GROUPS = r"\s*+(?:\{\s*+([0-9]++)\s*+\}|([≥≤]|[<>]=?+|=)\s*+([0-9]++)(?![.>]))"
+_MODAL_FORMS = [
     *(f"{re.escape(a)}({_RELATION}){re.escape(b)}" for a, b in _BRACKETS),
     f"(?:{_one_of(_BARE)})((?:{SUFFIX_PATTERN})*+)",
 ]
-_MODALITY = re.compile(f"(?:{'|'.join(_MODALITIES)})(?:{_COUNT})?+")
+_MODALITY_GROUPS = re.compile(f"(?:{'|'.join(_MODAL_FORMS)})(?:{_COUNT_GROUPS})?+")
 # The same without groups, which would make findall() return them.
-MODALITY, COUNT = (re.sub(r"(?<!\\)\((?![?)])", "(?:", p) for p in (_MODALITY.pattern, _COUNT))
+MODALITY, COUNT = (
+    re.sub(r"(?<!\\)\((?![?)])", "(?:", p) for p in (_MODALITY_GROUPS.pattern, _COUNT_GROUPS)
+)
 _SYMBOLS = _one_of(s for s in VOCABULARY if len(s) > 1 and s not in _BARE and not s.isalpha())
 _TOKEN = re.compile(rf"[()]|{WORD_CHARACTER}+|{_SYMBOLS}|{MODALITY}|{STRING}?|\S")
 _RAISED = re.compile(rf"{STRING}?|([◊□])[ᴬ-ᵂ]")
@@ -101,21 +104,22 @@ def parse_any(text: str, *, line: int | None = None) -> Formula:
     """Read a formula in our syntax, or failing that in the dialect that it looks like."""
     # To us a superscript after a modality starts a letter, and to SoleLogics.jl it is a relation.
     raised = "" if text.isascii() else "".join(_RAISED.findall(text))
+    if "◊" in raised and (dialect := _dialect(text)):  # we never write that diamond
+        return _parse_dialect(dialect, text, line)
     try:
-        if "◊" not in raised:  # we never write that diamond
-            formula = parse_with(VOCABULARY, text, line=line)
-            if raised:
-                remark = (
-                    "a superscript after □ is read as part of a letter: a relation is written [R]"
-                )
-                warnings.warn(remark, stacklevel=3)
-            return formula
+        formula = parse_with(VOCABULARY, text, line=line)
     except ParseError:
         if (dialect := _dialect(text)) is None:
             raise
     else:
-        dialect = _dialect(text)
-        assert dialect is not None
+        if raised:
+            remark = "a superscript after □ is read as part of a letter: a relation is written [R]"
+            warnings.warn(remark, stacklevel=3)
+        return formula
+    return _parse_dialect(dialect, text, line)
+
+
+def _parse_dialect(dialect: Callable[[str], list[Token]], text: str, line: int | None) -> Formula:
     try:
         tokens = dialect(text)
     except Unreadable as error:
@@ -201,7 +205,7 @@ def _read(
             else:
                 formula = connective(formula) if other is None else connective(formula, other)
         if role == INFIX:
-            waiting.append((_BINDING[value], value, formula))
+            waiting.append((BINDING[value], value, formula))
             formula = None
             continue
         opened_at = waiting.pop()[1]
@@ -215,7 +219,7 @@ def _read(
 
 def _meaning(token: str) -> Meaning:
     """The meaning of a token that holds a name, a relation or a count."""
-    if token.isidentifier() or not (match := _MODALITY.fullmatch(token)):
+    if token.isidentifier() or not (match := _MODALITY_GROUPS.fullmatch(token)):
         if (token[0], token[-1]) in _BRACKETS:
             raise unknown_relation(token[1:-1])
         return OPERAND, Atom(read_name(token))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from logic.connectives import CONNECTIVES, CONSTANTS, UNARY, Spellings
+from logic.connectives import BINDING, CONNECTIVES, CONSTANTS, UNARY, Spellings
 from logic.errors import InputError
 from logic.formula import (
     BOTTOM,
@@ -31,7 +31,6 @@ from logic.relations import (
 from logic.syntax.latex_names import for_mathjax, latex_name, latex_relation
 from logic.syntax.relation_syntax import OPERATIONS, SUFFIX
 
-_BINDING = {kind: row.binding for kind, row in CONNECTIVES.items()}
 _SHOWN_NODES, _SHOWN_CHARACTERS = 200, 48
 _UNMISTAKABLE = re.compile(r"\w[\w.'-]*")
 
@@ -212,7 +211,7 @@ def _pieces(f: Formula, notation: Notation) -> Iterator[str]:
         return letters.get(name) or letters.setdefault(name, notation.name(name))
 
     def push(operand: Formula, least_binding: int) -> None:
-        if _BINDING.get(type(operand), UNARY) < least_binding:
+        if BINDING.get(type(operand), UNARY) < least_binding:
             stack.extend((")", operand, "("))
         else:
             stack.append(operand)
@@ -229,7 +228,7 @@ def _pieces(f: Formula, notation: Notation) -> Iterator[str]:
             raise InputError(f"this notation has no spelling for {kind.__name__}")
         elif isinstance(item, Binary):
             # Nested arrows keep their brackets on both sides, as papers print them.
-            tighter = UNARY if notation.all_brackets else _BINDING[kind] + 1
+            tighter = UNARY if notation.all_brackets else BINDING[kind] + 1
             chained = type(item.left) is kind and CONNECTIVES[kind].groups_left
             push(item.right, tighter)
             stack.append(symbols[kind])

@@ -37,27 +37,29 @@ OPERATIONS: Mapping[type[BuiltRelation], Operation] = {
     RelationUnion: Operation("union", Spellings("|", "∪", r"\cup"), 1),
 }
 
-_KINDS = {
+_OPERATION_OF = {
     spelling: kind
     for kind, (_, symbol, _) in OPERATIONS.items()
     for spelling in f"{symbol.ascii} {symbol.unicode}".split()
 }
 SUFFIX_PATTERN = "|".join(
-    re.escape(s) for s, kind in _KINDS.items() if OPERATIONS[kind].binding == SUFFIX
+    re.escape(s) for s, kind in _OPERATION_OF.items() if OPERATIONS[kind].binding == SUFFIX
 )
-_SIGNS = "".join(s[0] for s in _KINDS if not s.isascii()) + "⁺"
-_TOKEN = re.compile(rf"{SUFFIX_PATTERN}|@\w*+|(?:(?![{_SIGNS}]){WORD_CHARACTER})++|{STRING}?|\S")
-_HINTS = {
+_OPERATION_SIGNS = "".join(s[0] for s in _OPERATION_OF if not s.isascii()) + "⁺"
+_RELATION_TOKEN = re.compile(
+    rf"{SUFFIX_PATTERN}|@\w*+|(?:(?![{_OPERATION_SIGNS}]){WORD_CHARACTER})++|{STRING}?|\S"
+)
+_RELATION_HINTS = {
     "+": "one or more steps are written R;R*, and a union R|S",
     "⁺": "one or more steps are written R;R*",
     "^": "the converse is written R^-1, and the star R*",
     "-": 'the converse is written R^-1, and a name such as "a-b" goes in double quotes',
 }
-_NAME_PART = rf"(?:(?![{_SIGNS}²³¹⁰-⁾])[\w\N{{COMBINING OVERLINE}}])++"
+_NAME_PART = rf"(?:(?![{_OPERATION_SIGNS}²³¹⁰-⁾])[\w\N{{COMBINING OVERLINE}}])++"
 _BARE_NAME = re.compile(
     rf"(?:{_NAME_PART}|[=<>◉])(?:,(?:{_NAME_PART}|[=<>]))*+"
     rf"|{_NAME_PART}(?:{_NAME_PART}|[ ,/:'()\[\]]|-(?!1?\Z))*+"
-    rf"|(?![{_SIGNS}∃≠])[^\0-~]"
+    rf"|(?![{_OPERATION_SIGNS}∃≠])[^\0-~]"
     r"|@(?!all\b)[^*^;|∪⁻⁺]++"
 )
 
@@ -98,8 +100,8 @@ def read_relation(text: str) -> RelationTerm:
             right = kind(left, right)
         return right
 
-    for match in _TOKEN.finditer(text):
-        token, kind = match[0], _KINDS.get(match[0])
+    for match in _RELATION_TOKEN.finditer(text):
+        token, kind = match[0], _OPERATION_OF.get(match[0])
         try:
             if kind and (binding := OPERATIONS[kind].binding) == SUFFIX:
                 relation, started = kind(relation), True
@@ -111,8 +113,8 @@ def read_relation(text: str) -> RelationTerm:
                 if not waiting:
                     raise InputError("this bracket closes nothing")
                 waiting.pop()
-            elif token in _HINTS:
-                raise InputError(_HINTS[token])
+            elif token in _RELATION_HINTS:
+                raise InputError(_RELATION_HINTS[token])
             elif not (kind or token.isidentifier() or token.isdecimal() or token[0] in '"('):
                 raise unknown_relation(token)
             elif started:

@@ -15,13 +15,10 @@ from logic.syntax.relation_syntax import is_bare_name
 from logic.syntax.tokens import INFIXES, STRING, Token, Unreadable, quoted
 
 # SoleData.jl's short forms: V1 ⪰ 3 is min[V1] ≥ 3.
-_ABBREVIATED = dict(
-    zip(
-        "⪰↓⤓≻⪯↑⤒≺",
-        [(f, c) for f, cs in (("min", "≥<≤>"), ("max", "≤>≥<")) for c in cs],
-        strict=True,
-    )
-)
+_ABBREVIATED = {
+    **{short: ("min", order) for short, order in zip("⪰↓⤓≻", "≥<≤>", strict=True)},
+    **{short: ("max", order) for short, order in zip("⪯↑⤒≺", "≤>≥<", strict=True)},
+}
 _SHORT = "".join(_ABBREVIATED)
 # There these lead to smaller regions, and here to larger ones.
 _REVERSED = ("TPP", "NTPP", "PP")
@@ -30,7 +27,7 @@ _NUMBER = r"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eEf][-+]?+\d++)?+|Inf)(?![\w.])"
 _WORD = rf"""[^\s!-/:-@\[-^`{{-~⊤⊥¬∧∨→↔◇◊□⟨⟩≤≥≠⪳⪴∈{_SHORT}]++"""
 _NAME = rf"(?!\d){_WORD}"
 _VARIABLE = r"\[(?:[^\[\]\n]|\[[^\[\]\n]*+\])*+\]"
-_OPERAND = r"""\s*+(?!<->)[\w"(\[<⟨¬~◊◇□⊤⊥]"""
+_FORMULA_START = r"""\s*+(?!<->)[\w"(\[<⟨¬~◊◇□⊤⊥]"""
 # Brackets around a connective hold a formula, as in an announcement, and no relation's name.
 _IN_RELATION = r"""(?!->)[^⟨⟩\[\]"¬∧∨→↔◇◊□&~\n]"""
 _TOKEN = re.compile(
@@ -38,13 +35,13 @@ _TOKEN = re.compile(
     (?P<remark> \A\s*+SyntaxBranch: | (?:Restricted|Simple)Decision(?=\() )
     | \{{ (?P<source> \d++ ) \}}
     | (?P<feature> {_NAME} (?:{_VARIABLE})?+
-                 | (?! \[\] | {_VARIABLE} {COUNT} {_OPERAND} ) {_VARIABLE} ) \s*+
+                 | (?! \[\] | {_VARIABLE} {COUNT} {_FORMULA_START} ) {_VARIABLE} ) \s*+
         (?: (?P<order> [<>]=?+ | [≤≥] | [⪳⪴{_SHORT}][₀-₉]*+ ) \s*+ (?P<bound> {_NUMBER} )
           | (?P<equality> [=!]= | ≠ ) \s*+ (?P<value> {_NUMBER} | {_WORD} )
           | (?P<member> ∈ ) \s*+ (?P<range> [\[(] {_NUMBER} ,\s*+ {_NUMBER} [\])] ) )
     | (?P<modality> ⟨ (?:{_IN_RELATION}|[\[\]])*+ ⟩ | \[ (?:{_IN_RELATION})*+ \] )
         (?P<count> {COUNT} )?+
-    | (?P<symbol> [◊□] ) (?: (?P<least> [0-9]++ ) (?={_OPERAND})
+    | (?P<symbol> [◊□] ) (?: (?P<least> [0-9]++ ) (?={_FORMULA_START})
                            | (?P<raised> [ᴬ-ᵂ⁼] [ᴬ-ᵂ\N{{COMBINING OVERLINE}}]*+ ) )
     | (?P<integer> -?+\d++(?![\w.]) )
     | <-> | -> | {MODALITY} | {STRING}? | {_WORD} | \S
@@ -54,7 +51,7 @@ _TOKEN = re.compile(
 _SIGN = re.compile(
     rf"[¬∧∨→◊□⟨≤≥⪳⪴∈{_SHORT}]|\]\s*+[<>]=?+\s*+[-\d.]|\[[=<>◉]\]|\A\s*+(?:\{{\d|SyntaxBranch:)"
 )
-_OURS = re.compile(r'[&|~"]|->|<\w*>')
+_OUR_CONNECTIVE = re.compile(r'[&|~"]|->|<\w*>')
 
 
 def is_sole(text: str) -> bool:
@@ -72,7 +69,7 @@ def sole_tokens(text: str) -> list[Token]:
     # Next to other letters, 0 and 1 are more likely meant as constants than as letters.
     numbered = not any(match["feature"] or match[0].isidentifier() for match in matches)
     # The rules that we print have such conditions too, but with our ASCII connectives.
-    is_theirs = not any(_OURS.match(match[0]) for match in matches)
+    is_theirs = not any(_OUR_CONNECTIVE.match(match[0]) for match in matches)
     tokens = [
         Token(_plain(match, numbered, is_theirs), *match.span())
         for match in matches

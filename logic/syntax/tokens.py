@@ -13,12 +13,12 @@ INFIXES = frozenset(
     if row.binding < UNARY
     for spelling in f"{row.symbol.ascii} {row.symbol.unicode}".split()
 )
-_SPELLINGS = [s for row in CONNECTIVES.values() for s in (row.symbol, row.opening, row.closing)]
-SIGNS = "".join(
-    dict.fromkeys(c for s in [*_SPELLINGS, *CONSTANTS.values()] for c in s.unicode if c > "~")
+_ALL_SPELLED = [s for row in CONNECTIVES.values() for s in (row.symbol, row.opening, row.closing)]
+_CONNECTIVE_SIGNS = "".join(
+    dict.fromkeys(c for s in [*_ALL_SPELLED, *CONSTANTS.values()] for c in s.unicode if c > "~")
 )
 """The characters beyond ASCII that spell a connective, and so end a word."""
-WORD_CHARACTER = rf"[^\s!-/:-@\[-^`{{-~{SIGNS}]"
+WORD_CHARACTER = rf"[^\s!-/:-@\[-^`{{-~{_CONNECTIVE_SIGNS}]"
 # An unclosed name is a token too, or else each quote in it would start another scan to its end.
 OPEN_STRING = r'"(?:[^"\\\n]|\\.)*+'
 STRING = OPEN_STRING + '"'

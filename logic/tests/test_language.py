@@ -78,7 +78,7 @@ def chain(n):
 @pytest.fixture(params=["plain", "compiled"])
 def _both_paths(request, monkeypatch):
     monkeypatch.setattr(compiled, "LARGE", 0 if request.param == "compiled" else 10**9)
-    monkeypatch.setattr(reaching, "_STEPS_PER_CALL", 2)
+    monkeypatch.setattr(reaching, "_EDGES_PER_CALL", 2)
 
 
 @pytest.mark.parametrize(
