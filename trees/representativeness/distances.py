@@ -86,7 +86,7 @@ class Neighbours:
 
         self._points, self._p, self._power = points, p, 0
         if p == 2:
-            largest = max(np.abs(each).max(initial=0) for each in (points, queries))
+            largest = max(max(each.max(), -each.min()) for each in (points, queries) if len(each))
             self._power = max(0, math.frexp(LARGEST["float64"])[1] - math.frexp(largest)[1])
         self._tree = cKDTree(self._magnified(points))
 
