@@ -12,7 +12,7 @@ from trees.files.tudataset import INDICATOR, read_tudataset
 from trees.nodes import Label
 
 _MODEL_SUFFIXES = (".json", ".aut", ".graphml", ".xml")
-_EXPECTED = (*_MODEL_SUFFIXES, ".txt", ".md")
+_EXPECTED = (*_MODEL_SUFFIXES, ".md")
 _HIDDEN = (".", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -28,8 +28,8 @@ def load_folder(path: PathLike) -> Folder:
     """The models in a folder, in the order of their names.
 
     The folder has a subfolder of model files for each class, or model files without labels, or one
-    data set in the TUDataset format. Hidden files and notes (``.txt`` and ``.md``) are passed
-    over, and a warning names any other file that is not read.
+    data set in the TUDataset format. Hidden files, READMEs and ``.md`` files are passed over,
+    and a warning names any other file that is not read.
     """
     entries = _entries(folder := as_path(path))
     if indicators := [file for file in entries if file.name.lower().endswith(INDICATOR)]:
@@ -52,6 +52,7 @@ def load_folder(path: PathLike) -> Folder:
         if not (files := loose or labelled):
             raise InputError(f"holds no .json, .aut or .graphml models, and no *{INDICATOR}")
         others = (file for file in (*entries, *below, *deeper) if not file.is_dir())
+        others = (file for file in others if file.stem.lower() != "readme")
         if unread := [file for file in others if file.suffix.lower() not in _EXPECTED]:
             first = brief(unread[0].relative_to(folder).as_posix())
             more = f", and so are {len(unread) - 1:,} more" * (len(unread) > 1)

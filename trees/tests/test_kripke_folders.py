@@ -30,7 +30,7 @@ def test_a_subfolder_for_each_class(tmp_path):
     for name in "b/1.json", "a/2.graphml", "a/1.JSON", ".git/x.json":
         (tmp_path / name).parent.mkdir(exist_ok=True)
         save_model(LOOP, tmp_path / name)
-    written(tmp_path / "a", {"notes.txt": "?", "._1.json": "?"})
+    written(tmp_path / "a", {"README.txt": "?", "._1.json": "?"})
     assert load_folder(tmp_path) == (["a/1.JSON", "a/2.graphml", "b/1.json"], [LOOP] * 3, [*"aab"])
     assert load_folder(tmp_path / "b") == (["1.json"], [LOOP], None)
     save_model(LOOP, tmp_path / "stray.json")
