@@ -39,3 +39,5 @@ def test_the_notebook_runs_and_shows_what_it_says(notebook, tmp_path, monkeypatc
     assert "stroke-dasharray" in shown("tree", "image/svg+xml")
     assert shown("verify").count("confirmed") >= 2
     assert "<table" in shown("certify", "text/html")
+    assert "2 of 2 right" in shown("learned.rules", "text/html")
+    assert "dip first, because" in shown("learned.explain", "text/html")

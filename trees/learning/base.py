@@ -14,15 +14,20 @@ from logic.errors import InputError, brief
 from logic.formats.documents import check_keys
 from logic.models.flat import Indices
 from trees.learning.document import Contents, read_document, write_document
-from trees.learning.instances import Schema
+from trees.learning.explaining.findings import findings
+from trees.learning.explaining.picture import RuleArtist
+from trees.learning.instances import Schema, read_instances
+from trees.learning.rules import counted_rule
 from trees.learning.search.cuts import StepSearch
 from trees.learning.search.growth import Growth
 from trees.learning.search.options import plan, schema_of
-from trees.learning.shared.checks import check_fitted, encode_labels
+from trees.learning.shared.checks import amount, check_fitted, encode_labels, instance_weights
+from trees.learning.shared.justification import Justification
+from trees.learning.steps.implication import essential
 from trees.learning.steps.margins import passage
+from trees.learning.steps.premises import StepPremise, requirements
 from trees.learning.steps.tree import Step, StepTree, leaves_reached, tables
 from trees.representativeness.passage import Passage
-from trees.structures.arrays import check_instances
 from trees.structures.features import Feature, Values
 from trees.structures.models import grid_model
 from trees.structures.relations import is_identity
@@ -32,6 +37,10 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Some trees of steps, whose leaves' class shares are averaged."""
 
     _KIND: ClassVar[str]
+
+    # Pickles of version 0.1.0 lack these options.
+    class_weight: Any = None
+    ccp_alpha = 0.0
 
     classes_: NDArray[Any]
     _schema: Schema
@@ -66,20 +75,36 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return grid_model(data, letters, self._schema.names, (), relations, self._schema.resolution)
 
     def to_dict(self) -> dict[str, Any]:
-        """The format ``modal-classifier/1``."""
+        """The format ``modal-classifier``."""
         check_fitted(self)
         parts = self._trees, self._schema, self.classes_
         return write_document(Contents(self._KIND, self.get_params(deep=False), *parts))
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], *, features: Iterable[Feature] = ()) -> Self:
-        """Read the format ``modal-classifier/1``. ``features`` has the functions that it names."""
+        """Read the format ``modal-classifier``. ``features`` has the functions that it names."""
         kind, options, trees, schema, classes = read_document(data, features)
         if kind != cls._KIND:
             raise InputError(f"it holds a {kind}, not a {cls._KIND}")
         estimator = cls(**check_keys(options, "'options'", (), cls().get_params()))
         estimator._adopt(trees, schema, classes)
         return estimator
+
+    def _justification(self, data: Values, tree: StepTree, leaf: int, won: int) -> Justification:
+        """Why an instance is in a leaf, whose rule is counted for the class numbered ``won``."""
+        premise, counts = self._premises_of(tree, [leaf])[leaf], tree.counts[leaf]
+        label = self.classes_.tolist()[won]
+        rule = counted_rule(premise, label, counts[won], counts.sum(), tree.counts[0].sum())
+        found = findings(premise, data)
+        return Justification(rule, found, RuleArtist(rule, self._schema, data, found))
+
+    def _premises_of(self, tree: StepTree, leaves: list[int]) -> dict[int, StepPremise]:
+        found, schema = dict(requirements(tree)), self._schema
+        return {leaf: StepPremise(essential(found[leaf], schema.axes), schema) for leaf in leaves}
+
+    def _instance(self, x: Any) -> Values:
+        check_fitted(self)
+        return self._schema.instance(x)
 
     def _document(self) -> Mapping[str, Any]:
         """For ``certify``, as is ``_passage``."""
@@ -91,12 +116,19 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         predictions = self.classes_[self._shares(leaves).argmax(axis=1)]
         return passage(instances, steps, self._schema.resolution, leaves, predictions)
 
-    def _prepare(self, X: Any, y: Any) -> tuple[StepSearch, Growth, Schema, NDArray[Any]]:
-        instances = check_instances(X)
+    def _prepare(
+        self, X: Any, y: Any, sample_weight: Any = None
+    ) -> tuple[StepSearch, Growth, Schema, NDArray[Any]]:
+        instances, found = read_instances(X)
         classes, labels = encode_labels(y, len(instances))
+        amount(self.ccp_alpha, "ccp_alpha")
+        weights = instance_weights(sample_weight, self.class_weight, classes, labels)
+        if weights is not None:
+            kept = np.flatnonzero(weights)
+            instances, labels, weights = [instances[i] for i in kept], labels[kept], weights[kept]
         options = self.get_params(deep=False)
-        schema = schema_of(options, instances)
-        return *plan(options, schema, instances, labels), schema, classes
+        schema, training = schema_of(options, found), (instances, labels, len(classes), weights)
+        return *plan(options, schema, *training, sparing=self._KIND == "tree"), schema, classes
 
     def _adopt(self, trees: Sequence[StepTree], schema: Schema, classes: NDArray[Any]) -> None:
         self._trees, self._schema, self.classes_ = trees, schema, classes

@@ -1,20 +1,23 @@
-"""The format ``modal-classifier/1``: a fitted tree or forest for series or images."""
+"""The format ``modal-classifier``: a fitted tree or forest for series or images.
+
+Version 2 adds scalars, weights, slopes, curvatures and some options. Without them, a file is of 1.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from numbers import Integral
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
-from logic.errors import InputError, brief, located, whole_number
-from logic.formats.documents import check_format, check_keys
+from logic.errors import InputError, brief, listed, located, whole_number
+from logic.formats.documents import as_json, check_format, check_keys
 from trees.learning.instances import Schema
-from trees.learning.shared.checks import stored_classes
+from trees.learning.shared.checks import plain_option, stored_class_weight, stored_classes
 from trees.learning.shared.nodes import read_nodes, write_nodes
 from trees.learning.steps.tree import Step, StepTree
 from trees.structures.arrays import attribute_names, attribute_number
-from trees.structures.features import Feature, feature_name, features_by_name
+from trees.structures.features import Feature, derived, feature_name, features_by_name
 from trees.structures.relations import relation_names
 from trees.structures.threshold import Threshold
 
@@ -22,6 +25,8 @@ KIND = "modal-classifier"
 
 _DATA = ("series", "images")
 _KEYS = ("format", "kind", "data", "channels", "resolution", "classes", "functions", "options")
+_OMITTED = {"class_weight": None, "ccp_alpha": 0, "min_gain": "auto"}
+"""Defaults that a reader of version 1 would not understand."""
 
 
 class Contents(NamedTuple):
@@ -41,23 +46,33 @@ def write_document(contents: Contents) -> dict[str, Any]:
     given = (
         options["features"] if isinstance(options["features"], Iterable) else [options["features"]]
     )
+    options = {k: v for k, v in options.items() if k not in _OMITTED or v != _OMITTED[k]}
+    newer = (
+        schema.scalars
+        or trees[0].weights is not None
+        or any(derived(str(feature).rstrip("<>= "))[1] for feature in (*used, *given))
+        or options.keys() & {"class_weight", "ccp_alpha"}
+        or not isinstance(options["min_samples_leaf"], Integral)
+    )
+    scalars = {"scalars": [schema.names[i] for i in schema.scalars]} if schema.scalars else {}
     return {
-        "format": f"{KIND}/1",
+        "format": f"{KIND}/{2 if newer else 1}",
         "kind": kind,
         "data": _DATA[schema.axes - 1],
         "channels": list(schema.names),
+        **scalars,
         "resolution": schema.resolution,
         "classes": classes.tolist(),
         "functions": sorted({feature_name(f) for f in (*used, *given) if callable(f)}),
-        "options": {name: _plain(value) for name, value in options.items()},
+        "options": as_json({name: plain_option(value) for name, value in options.items()}, _name),
         "nodes": [node for tree in trees for node in write_nodes(tree, _entry)],
     }
 
 
 def read_document(data: Any, functions: Iterable[Feature]) -> Contents:
     """The inverse of ``write_document``, given the user's functions."""
-    check_format(data, KIND, 1)
-    check_keys(data, "the classifier", (*_KEYS, "nodes"))
+    check_format(data, KIND, 2)
+    check_keys(data, "the classifier", (*_KEYS, "nodes"), ["scalars"])
     for key in ("channels", "nodes", "functions"):
         if not isinstance(data[key], list) or not (data[key] or key == "functions"):
             raise InputError(f"{key!r} must be a list with entries, not {brief(data[key])}")
@@ -68,19 +83,25 @@ def read_document(data: Any, functions: Iterable[Feature]) -> Contents:
         raise InputError(f"'options' must be an object, not {brief(data['options'])}")
     own = _own(data["functions"], functions)
     resolution = data["resolution"]
+    names = attribute_names(data["channels"], len(data["channels"]))
+    with located("scalars"):
+        scalars = {attribute_number(n, names) for n in listed(data.get("scalars", []), "channels")}
     schema = Schema(
-        attribute_names(data["channels"], len(data["channels"])),
+        names,
         _DATA.index(data["data"]) + 1,
         None if resolution is None else whole_number(resolution, "the resolution", 1),
+        tuple(sorted(scalars)),
     )
     with located("classes"):
         classes = stored_classes(data["classes"])
     read, one = partial(_step, schema=schema, own=own), data["kind"] == "tree"
     trees = read_nodes(StepTree, data["nodes"], len(classes), read, one=one)
     options = {k: tuple(v) if isinstance(v, list) else v for k, v in data["options"].items()}
+    if "class_weight" in options:
+        options["class_weight"] = stored_class_weight(options["class_weight"])
     if own and isinstance(named := options.get("features"), str | tuple):
-        listed = [named] if isinstance(named, str) else named
-        options["features"] = tuple(own.get(str(feature), feature) for feature in listed)
+        given = [named] if isinstance(named, str) else named
+        options["features"] = tuple(own.get(str(feature), feature) for feature in given)
     return Contents(data["kind"], options, trees, schema, classes)
 
 
@@ -103,17 +124,13 @@ def _step(node: Any, schema: Schema, own: Mapping[str, Feature]) -> Step:
     if relation_names([node["relation"]], (2,) * schema.axes) != (node["relation"],):
         raise InputError(f"{brief(node['relation'])} is a group of relations, not one")
     letter = Threshold.from_atom(node["letter"], features=own.values())
+    if derived(letter.feature)[1] and schema.axes > 1:
+        raise InputError(f"an image has no {letter.feature}")
     return Step(node["relation"], letter, attribute_number(letter.attribute, schema.names))
 
 
-def _plain(option: Any) -> Any:
-    """An option as JSON. A generator of random numbers becomes ``null``."""
+def _name(option: Any) -> Any:
+    """An option that JSON has no form for. A generator of random numbers becomes ``null``."""
     if callable(option):
         return feature_name(option)
-    if isinstance(option, np.generic):
-        return option.item()
-    if isinstance(option, str | int | float):
-        return option
-    if isinstance(option, Iterable):
-        return [feature_name(item) if callable(item) else str(item) for item in option]
-    return None
+    return as_json(list(option), _name) if isinstance(option, Iterable) else None

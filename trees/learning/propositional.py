@@ -7,21 +7,28 @@ from typing import Any
 import numpy as np
 
 from logic import Formula, Not
+from logic.errors import InputError
+from logic.models.flat import Mask
 from trees.family import PROPOSITIONAL
 from trees.learning.shared.checks import tree_label
 from trees.nodes import Leaf, Split
 from trees.representativeness.fitted import classifier_nodes
-from trees.representativeness.tree_format import LEAF
+from trees.representativeness.tree_format import LEAF, Nodes
+from trees.representativeness.vouching import check_answers, own_answers, probes
 from trees.structures.arrays import attribute_names
+from trees.structures.features import Values
 from trees.structures.threshold import Threshold
 from trees.tree import ModalTree
+
+_LARGEST = float(np.finfo(np.float32).max)
 
 
 def from_sklearn(tree: Any, *, names: Sequence[str] | None = None) -> ModalTree:
     """The tree that classifies each ``row_model`` as a ``DecisionTreeClassifier`` does the row.
 
     Node ``n3`` is scikit-learn's node 3. No letter is true of NaN, so where missing values go left
-    the left edge is ``~"value[x] > t"``, and elsewhere it is ``"value[x] <= t"``.
+    the left edge is ``~"value[x] > t"``, and elsewhere it is ``"value[x] <= t"``. A model
+    whose own ``predict`` differs next to some threshold, or on a missing value there, is refused.
 
     >>> from sklearn.tree import DecisionTreeClassifier
     >>> from trees.structures import row_model
@@ -33,23 +40,49 @@ def from_sklearn(tree: Any, *, names: Sequence[str] | None = None) -> ModalTree:
     """
     nodes = classifier_nodes(tree, names)
     attributes = attribute_names(nodes.names, tree.n_features_in_)
+    limits = np.array(list(map(_unrounded, nodes.threshold)))
+    missing_left = tree.tree_.missing_go_to_left.astype(bool)
+    _check_reading(tree, nodes, limits, missing_left)
     parts: dict[int, Split | Leaf] = {}
     for node in reversed(range(len(nodes.feature))):  # a child's number is above its parent's
         if nodes.feature[node] == LEAF:
             parts[node] = Leaf(tree_label(nodes.label[node]), name=f"n{node}")
             continue
-        attribute, value = attributes[nodes.feature[node]], _unrounded(nodes.threshold[node])
+        attribute, value = attributes[nodes.feature[node]], limits[node]
         decision: Formula = Threshold("value", attribute, "<=", value).to_atom()
-        if tree.tree_.missing_go_to_left[node]:
+        if missing_left[node]:
             decision = Not(Threshold("value", attribute, ">", value).to_atom())
         children = parts.pop(nodes.left[node]), parts.pop(nodes.right[node])
         parts[node] = Split(decision, *children, name=f"n{node}")
     return ModalTree(parts[0], family=PROPOSITIONAL)
 
 
+def _check_reading(tree: Any, nodes: Nodes, limits: Values, missing_left: Mask) -> None:
+    """At each split, ask the model about both sides of our threshold, and about NaN."""
+    done = 0
+    for batch in probes(nodes):
+        own = np.arange(done, done := done + len(batch))
+        splits = nodes.feature[own] != LEAF
+        points, own = batch[splits], own[splits]
+        highest = np.minimum(limits[own], _LARGEST)
+        for values in (highest, np.nextafter(highest, np.inf), np.nan):
+            points[np.arange(len(own)), nodes.feature[own]] = values
+            if np.isnan(points).any():
+                try:
+                    own_answers(tree, "predict", points)
+                except InputError:  # it takes no missing values, so there is nothing to agree with
+                    continue
+            at = np.zeros(len(points), np.intp)
+            while len(rows := np.flatnonzero(nodes.feature[at] != LEAF)):
+                cells, here = points[rows, nodes.feature[at[rows]]], at[rows]
+                left = np.where(np.isnan(cells), missing_left[here], cells <= limits[here])
+                at[rows] = np.where(left, nodes.left[here], nodes.right[here])
+            check_answers(tree, "predict", points, nodes.label[at])
+
+
 def _unrounded(threshold: float) -> float:
     """The greatest float64 that is at most the threshold once it is rounded to float32."""
-    if threshold >= float(np.finfo(np.float32).max):  # the split only sets missing values apart
+    if threshold >= _LARGEST:  # the split only sets missing values apart
         return math.inf
     below = np.float32(threshold)
     if float(below) > threshold:

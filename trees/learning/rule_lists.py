@@ -16,6 +16,7 @@ from logic.models.flat import Indices
 from trees.learning.instances import Schema
 from trees.learning.rules import Rule, counted_rule, html_table
 from trees.learning.shared.checks import label_array
+from trees.learning.steps.implication import essential
 from trees.learning.steps.premises import Requirement, StepPremise, chain_truth, requirements
 from trees.learning.steps.tree import Chain, StepTree
 from trees.structures.features import Values
@@ -80,7 +81,7 @@ def covering(
     rules: list[Rule] = []
 
     def add(numbers: tuple[int, ...], counts: Indices) -> None:
-        premise = StepPremise(tuple(listed[i] for i in numbers), schema)
+        premise = StepPremise(essential([listed[i] for i in numbers], schema.axes), schema)
         label = classes[int(counts.argmax())]
         rules.append(counted_rule(premise, label, counts.max(), counts.sum(), len(labels)))
 

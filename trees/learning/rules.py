@@ -43,6 +43,11 @@ class Rule:
         """For each instance, whether the formula holds in its model."""
         return self._premise.covers(X)
 
+    def to_dict(self) -> dict[str, Any]:
+        """The same, for JSON."""
+        figures = {"covered": self.covered, "support": self.support, "confidence": self.confidence}
+        return {"class": self.label, "formula": str(self.formula), **figures}
+
     def __str__(self) -> str:
         return printable(f"{self.label} {_condition(self)}  ({figures(self)})")
 

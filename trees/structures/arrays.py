@@ -1,8 +1,9 @@
 """Checks on the arrays and attribute names that users pass."""
 
+import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from trees.structures.features import Values
 AXES = {1: "(attributes,)", 2: "(channels, time)", 3: "(channels, height, width)"}
 
 _SHAPES = (
-    "X is (instances, channels, time), a list of (channels, time) arrays, "
+    "X is (instances, channels, time), a list of (channels, time) arrays or of data frames, "
     "or (instances, channels, height, width)"
 )
 
@@ -38,9 +39,55 @@ def numbers(data: object) -> Values:
     raise InputError(f"expected an array of real numbers with even rows, not {brief(data)}")
 
 
+class Channels(NamedTuple):
+    """One instance as it was given, with each scalar repeated to the shape of the others."""
+
+    values: Values
+    names: tuple[str, ...] | None = None
+    scalars: tuple[int, ...] = ()
+
+
+def channels_of(x: Any) -> Channels:
+    """Read an array, a data frame with a column for each channel, or a dict or list of channels."""
+    if hasattr(x, "columns"):
+        if any(isinstance(name, str) for name in x.columns):
+            names = attribute_names(x.columns, len(x.columns))
+            return _stacked([x[name] for name in x.columns], names)
+        if not any(isinstance(name, str) for name in getattr(x, "index", ())):
+            warnings.warn(
+                "a data frame whose columns have no names is read as one channel in each row: "
+                "name the columns if they are the channels, or else pass an array",
+                stacklevel=2,
+            )
+    elif hasattr(x, "items"):
+        pairs = list(x.items())
+        named = any(isinstance(name, str) for name, _ in pairs)
+        keys = attribute_names([name for name, _ in pairs], len(pairs)) if named else None
+        return _stacked([channel for _, channel in pairs], keys)
+    elif _is_list(x) and any(map(is_collection, x)):
+        return _stacked(list(x), None)
+    return Channels(numbers(x))
+
+
+def _is_list(x: Any) -> bool:
+    return isinstance(x, list | tuple) or (isinstance(x, np.ndarray) and x.ndim == 1)
+
+
+def _stacked(given: list[Any], names: tuple[str, ...] | None) -> Channels:
+    arrays = []
+    for name, channel in zip(names or range(len(given)), given, strict=True):
+        with located(f"channel {brief(name)}"):
+            arrays.append(numbers(channel))
+    shapes = list(dict.fromkeys(array.shape for array in arrays if array.ndim)) or [()]
+    if len(shapes) > 1:
+        raise InputError(f"expected even rows, not channels of shapes {shapes[0]} and {shapes[1]}")
+    values = np.array([np.broadcast_to(array, shapes[0]) for array in arrays])
+    return Channels(values, names, tuple(i for i, array in enumerate(arrays) if not array.ndim))
+
+
 def instance(data: object, dimensions: int) -> Values:
     """One series or image, if it has the right axes and only finite numbers."""
-    array = numbers(data)
+    array = data if type(data) is np.ndarray and data.dtype == float else channels_of(data).values
     if array.ndim != dimensions or not array.size:
         raise InputError(f"expected the shape {AXES[dimensions]}, not {array.shape}")
     if not np.isfinite(array).all():
@@ -76,29 +123,40 @@ def attribute_number(attribute: str, names: Sequence[str]) -> int:
     return names.index(attribute)
 
 
-def check_instances(X: Any, like: tuple[int, int] | None = None) -> list[Values]:
-    """The series or images of ``X``. ``like`` is the channels and the other axes that they need."""
-    if hasattr(X, "columns"):  # iterating a data frame would give its column names
-        X = np.asarray(X)
+def check_instances(X: Any) -> list[Values]:
+    """The series or images of ``X``, which all have the same channels and number of axes."""
+    return read_all(X, lambda channels, first: check_instance(channels.values, like(first)))[0]
+
+
+def read_all(X: Any, read: Callable[[Channels, Channels], Values]) -> tuple[list[Values], Channels]:
+    """What ``read`` makes of each instance, given the first one too. And that first one."""
+    if hasattr(X, "columns"):  # a row for each instance, whose cells are series or scalars
+        names, rows = list(X.columns), np.asarray(X)
+        attribute_names(names, len(names))
+        X = [dict(zip(names, row, strict=True)) for row in rows] if rows.dtype == object else rows
     if not is_collection(X):
         raise WrongTypeError(f"{_SHAPES}, not {brief(X)}")
-    found = []
+    found, first = [], None
     for position, x in enumerate(X):
         with located(f"instance {position}"):
-            array = numbers(x)
-            if array.ndim not in (2, 3):
+            channels = channels_of(x)
+            if (array := channels.values).ndim not in (2, 3):
                 hint = ". For one channel, pass X[:, None, :]" if array.ndim == 1 else ""
                 raise InputError(f"it has the shape {array.shape}, but {_SHAPES}{hint}")
-            like = like or (len(array), array.ndim - 1)
-            found.append(check_instance(array, like))
-    if not found:
+            found.append(read(channels, first := first or channels))
+    if first is None:
         raise InputError("X has no instances")
-    return found
+    return found, first
 
 
-def check_instance(x: Any, like: tuple[int, int]) -> Values:
+def like(channels: Channels) -> tuple[int, int]:
+    """The numbers of channels and of other axes."""
+    return len(channels.values), channels.values.ndim - 1
+
+
+def check_instance(x: Any, wanted: tuple[int, int]) -> Values:
     """One series or image with the given numbers of channels and of other axes."""
-    channels, axes = like
+    channels, axes = wanted
     array = instance(x, axes + 1)
     if len(array) != channels:
         raise InputError(f"it has {counted(len(array), 'channel')}, not {channels}")

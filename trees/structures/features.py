@@ -111,10 +111,7 @@ def feature_values(feature: Feature, data: Values, grid: Grid, out: Values | Non
     out = np.empty((len(data), grid.size)) if out is None else out
     with np.errstate(over="ignore", invalid="ignore"):
         feature, derivative = derived(feature)
-        if derivative is not None:
-            if len(grid.shape) > 1:
-                raise InputError(f"only a series has a {DERIVATIVES[derivative.order - 1]}")
-            data = derivative.of(data)
+        data = derivative_values(derivative, data)
         match feature:
             case "value" if grid.shape != (1,) and np.ptp(data.reshape(len(data), -1), 1).any():
                 raise InputError("only a row or a scalar has one value: use min, max or mean")
@@ -139,6 +136,16 @@ def feature_values(feature: Feature, data: Values, grid: Grid, out: Values | Non
     return out
 
 
+def derivative_values(derivative: Derivative | None, data: Values) -> Values:
+    """For each series along the first axis of ``data``, its derivative if any, or else itself."""
+    if derivative is None:
+        return data
+    if data.ndim > 2:
+        raise InputError(f"only a series has a {DERIVATIVES[derivative.order - 1]}")
+    with np.errstate(over="ignore", invalid="ignore"):
+        return derivative.of(data)
+
+
 def _fold(operation: np.ufunc, data: Values, grid: Grid, out: Values) -> Values:
     """Combine the values of each world, along one axis after the other."""
     if len(grid.shape) == 1:
@@ -152,7 +159,9 @@ def _fold_runs(operation: np.ufunc, data: Values, cuts: list[int], out: Values |
     count = len(cuts) - 1
     if out is None:
         out = np.empty((*data.shape[:-1], count * (count + 1) // 2))
-    if count < data.shape[-1]:
+    if count < data.shape[-1] and operation is not np.add:  # for these, the order does not matter
+        data = operation.reduceat(data, cuts[:-1], axis=-1)
+    elif count < data.shape[-1]:
         parts = [operation.accumulate(data[..., a:b], axis=-1)[..., -1] for a, b in pairwise(cuts)]
         data = np.stack(parts, axis=-1)
     done = 0

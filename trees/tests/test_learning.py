@@ -293,6 +293,18 @@ def test_a_scikit_learn_tree_classifies_each_row_model_as_it_predicts(missing):
     assert [tree.run(model)[-1] for model in models] == [f"n{leaf}" for leaf in cart.apply(frame)]
 
 
+def test_a_scikit_learn_tree_that_we_would_misread_is_refused():
+    class Imputing(DecisionTreeClassifier):
+        def _validate_X_predict(self, X, check_input):
+            return np.nan_to_num(np.asarray(X, np.float32), nan=9)
+
+    X, y = [[0], [1], [np.nan]], ["low", "high", "low"]
+    tree = from_sklearn(DecisionTreeClassifier().fit(X, y))
+    assert tree.classify(row_model([np.nan], tree.class_formula("low"))) == "low"
+    with pytest.raises(LogicError, match=r"at the point \[nan\], its predict differs"):
+        from_sklearn(Imputing().fit(X, y))
+
+
 def test_a_rule_is_drawn_on_intervals_that_witness_it(tmp_path):
     pytest.importorskip("matplotlib")
     stored = ModalTreeClassifier(channel_names=["$x_1$"]).fit(*noise((1, 3), 9)).to_dict()

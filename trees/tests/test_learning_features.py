@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from logic import LogicError, extension
+from trees.learning import ModalForestClassifier, ModalTreeClassifier
 from trees.structures import Threshold, interval_model, rectangle_model
-from trees.structures.features import feature_values
+from trees.structures.features import derived, feature_values
 from trees.structures.grid import grid_of
 
 
@@ -41,3 +42,22 @@ def test_models_have_such_letters():
     for wrong, message in ("max_curvature_2", "at least 3"), ("max_slop", "mean 'max_slope'"):
         with pytest.raises(LogicError, match=message):
             Threshold(wrong, "V1", ">=", 2)
+
+
+def test_a_tree_takes_derivatives_only_where_they_separate_the_classes():
+    random, y = np.random.default_rng(0), np.arange(40) % 2
+    X = random.normal(size=(80, 2, 24)).cumsum(axis=2)
+    X[:, 1] = X[:, 1].cumsum(axis=1) + np.outer(np.tile(y, 2), np.arange(24) % 2) * 3  # a ripple
+    tree, forest = ModalTreeClassifier(), ModalForestClassifier()
+
+    def channels(estimator, labels):
+        columns = estimator._prepare(X[:40], labels)[0].table.columns
+        return {channel for feature, channel in columns if derived(feature)[1]}
+
+    assert (channels(tree, y), channels(tree, np.sort(y)), channels(forest, y)) == (
+        {1},
+        set(),
+        {0, 1},
+    )
+    assert tree.fit(X[:40], y).score(X[40:], y) > 0.9
+    assert "curvature[V2]" in str(tree)

@@ -8,14 +8,11 @@ import numpy as np
 import pytest
 from scipy.io import arff, savemat
 
-from logic import KripkeModel, LogicError, save_model
+from logic import LogicError
 from trees.experiments import table1, table1_data
 from trees.learning import (
-    ModalForestClassifier,
-    ModalTreeClassifier,
     load_classifier,
     load_series,
-    save_classifier,
 )
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -140,97 +137,6 @@ def test_damaged_files_raise_only_our_errors(tmp_path, name):
         except LogicError:
             refused += 1
     assert 100 < refused < 500
-
-
-def test_the_first_version_of_the_format_opens():
-    tree = load_classifier(SAMPLES / "modal-classifier-1.json")
-    X = [[[9, 0, 0], [0, 0, -9]], [[0, 0, 9], [-9, 0, 0]], [[0, 0, 0], [0, 0, 0]]]
-    assert tree.predict(X).tolist() == ["fall", "jump", "rest"]
-    assert tree.predict_proba(X)[0].tolist() == [0.75, 0.25, 0]
-    assert tree.rules()[0].support == 0.4
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"format": "modal-classifier/2"}, "newer"),
-        ({"node": []}, "did you mean 'nodes'"),
-        ({"options": {"depth": 1}}, "did you mean 'max_depth'"),
-        ({"classes": ["b", "a", "c"]}, "sorted order"),
-        ({"nodes": [{"counts": [1, 0]}]}, "node 0: a leaf needs a count for each of 3"),
-        ({"nodes": [{"counts": [0, 0, 0]}]}, "at least 1"),
-        ({"nodes": [{"counts": [1, 0, 0]}] * 2}, "after the end"),
-        ({"nodes": [{"relation": "G", "letter": "min[height] > 0"}]}, "middle of a tree"),
-        ({"nodes": [{"relation": "allen", "letter": "min[height] > 0"}]}, "group"),
-        ({"nodes": [{"relation": "G", "letter": "min[hight] > 0"}]}, "did you mean 'height'"),
-    ],
-)
-def test_a_wrong_document_is_refused(change, message):
-    document = json.loads((SAMPLES / "modal-classifier-1.json").read_text())
-    with pytest.raises(LogicError, match=message):
-        ModalTreeClassifier.from_dict(document | change)
-
-
-@pytest.mark.parametrize("estimator", [ModalTreeClassifier(), ModalForestClassifier(3)])
-@pytest.mark.parametrize("labels", [["=1+1", 'a"b'], [1, 5], [False, True]])
-def test_a_stored_classifier_is_the_same(tmp_path, estimator, labels):
-    X = np.random.default_rng(0).normal(size=(20, 1, 2, 2))
-    estimator.set_params(features=(np.mean, "q80<="), random_state=1).fit(X[:12], labels * 6)
-    save_classifier(estimator, tmp_path / "c.json")
-    with pytest.raises(LogicError, match="code is never stored"):
-        load_classifier(tmp_path / "c.json")
-    loaded = load_classifier(tmp_path / "c.json", features=[np.mean])
-    assert (loaded.get_params(), str(loaded)) == (estimator.get_params(), str(estimator))
-    assert loaded.classes_.dtype == estimator.classes_.dtype
-    assert (loaded.predict_proba(X) == estimator.predict_proba(X)).all()
-    assert (loaded.feature_importances_ == estimator.feature_importances_).all()
-
-
-@pytest.mark.parametrize("flags", [(), ("--forest", 3, "--jobs", 2, "--feature", "max")])
-def test_learn_and_predict_on_series(mdt, tmp_path, flags):
-    data, stored = written(tmp_path, "a.ts", TS), tmp_path / "c.json"
-    status, out, _ = mdt("learn", data, "-o", stored, *flags, "--json")
-    assert (status, json.loads(out)["training_accuracy"]) == (0, 1)
-    assert mdt("predict", stored, data) == (
-        0,
-        "1  up\n2  déjà\n",
-        "accuracy: 100.0% of 2 instances\n",
-    )
-    for arguments, message in [
-        (("predict", stored, written(tmp_path, "b.arff", FLAT + "1,2,x")), "1 channel, not 2"),
-        (("predict", data, data), "not valid JSON"),
-        (("learn", data, "-o", data), "is the data"),
-        (("learn", written(tmp_path, "c.arff", FLAT + "1,2,?"), "-o", stored), "no labels"),
-    ]:
-        status, _, err = mdt(*arguments)
-        assert (status, message in err) == (2, True)
-
-
-def test_learn_and_predict_on_a_folder_of_models(mdt, tmp_path):
-    folder, stored = tmp_path / "models", tmp_path / "c.json"
-    for label, letters in (("no", []), ("yes", ["p"])):
-        (folder / label).mkdir(parents=True)
-        for i in range(4):
-            model = KripkeModel({0: [], 1: letters}, [(0, 1)], 0)
-            save_model(model, folder / label / f"{i}.json")
-    assert mdt("learn", folder, "-o", stored)[0] == 0
-    status, out, _ = mdt("predict", stored, folder, "--json")
-    assert (status, json.loads(out)["predictions"]) == (0, ["no"] * 4 + ["yes"] * 4)
-    assert "needs a folder" in mdt("predict", stored, written(tmp_path, "a.ts", TS))[2]
-    assert "needs a folder" in mdt("predict", stored, folder / "no" / "0.json")[2]
-    assert "no such file or folder" in mdt("predict", stored, tmp_path / "modles")[2]
-    assert mdt("learn", folder, "-o", stored, "--forest", 3)[0] == 2
-    for inside in folder / "c.json", folder / "no" / "0.json":
-        assert "among the models" in mdt("learn", folder, "-o", inside)[2]
-
-
-def test_the_accuracy_does_not_depend_on_how_a_class_is_spelt(mdt, tmp_path):
-    np.savez(data := tmp_path / "a.npz", X=[[[0]], [[9]]], y=[1, 2])
-    assert mdt("learn", data, "-o", stored := tmp_path / "c.json")[0] == 0
-    text = "@classLabel true\n@data\n0:1.0\n9:2\n9:2.0\n9:two"
-    assert mdt("predict", stored, written(tmp_path, "a.ts", text))[2] == (
-        "warning: 'two' is none of the classifier's classes\naccuracy: 75.0% of 4 instances\n"
-    )
 
 
 def scene():

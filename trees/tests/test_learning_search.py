@@ -61,6 +61,7 @@ def mean(x, world):
 @pytest.mark.parametrize("seed", range(6))
 def test_each_step_is_the_best_of_all(seed, large, monkeypatch):
     monkeypatch.setattr(compiled, "LARGE", large)
+    monkeypatch.setattr(compiled, "_LARGE_ONCE_COMPILED", large)
     random = np.random.default_rng(seed)
     shapes = random.integers(1, 4, (16, 2)) if seed % 3 == 0 else random.integers(1, 7, (16, 1))
     X = [random.integers(-9, 9, (1, *shape)).astype(float) for shape in shapes]
@@ -110,8 +111,8 @@ def test_smoothing_takes_the_mean_entropy_of_nearby_thresholds(seed):
 
     sizes = np.arange(len(y) + 1)
     x_log_x = np.rint(sizes * np.log(np.maximum(sizes, 1)) * 2**32).astype(np.int64)
-    rows = values[None], values.argsort()[None]
-    [(found, *_)] = kernels.best_cuts(*rows, y, x_log_x, 1, 2**60, 0.5, 2**60, 1)
+    rows = values[None], values.argsort()[None], np.zeros(1, int), np.zeros((1, len(y)))
+    [(found, *_)] = kernels.best_cuts(*rows, y, np.ones_like(y), x_log_x, 1, 2**60, 0.5, 2**60, 1)
     assert found / 2**32 == pytest.approx(min(map(score, cuts)), abs=1e-6)
 
 

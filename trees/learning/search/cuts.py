@@ -7,14 +7,16 @@ O(candidates × instances × (worlds + log instances)), and a part has only one 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from decimal import ROUND_FLOOR, Context
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from logic.compiled import for_size
+from logic.compiled import Kernel, counted_as, for_size
 from logic.models.flat import Indices, Mask
 from trees.learning.search import kernels
+from trees.learning.search.weights import Units
 from trees.learning.steps.successors import pack, successors
 from trees.learning.steps.table import FeatureTable
 from trees.learning.steps.tree import Step
@@ -25,6 +27,8 @@ from trees.structures.threshold import Threshold
 PART_COST = 3
 """The nats that a part must gain over other relations. Parts are many, so some win by chance."""
 
+AUTO_GAIN = 0.01
+
 UNIT = 2**32  # entropies are integers, so that equal ones are equal whatever the order of a sum
 _CHUNK = 2**16  # values that are sorted together
 
@@ -33,7 +37,8 @@ class Criterion(NamedTuple):
     """Which cuts are allowed, and how they are scored."""
 
     min_samples_leaf: int
-    min_gain: float
+    min_gain: float | None
+    """``None`` is ``AUTO_GAIN`` or, where a class is rare, a tenth of the node's entropy."""
     smoothing: float
 
 
@@ -56,33 +61,34 @@ class Rows(NamedTuple):
     relations: Indices
     columns: Indices
     negated: Mask
-    cost: int
 
 
 class StepSearch:
     """What stays the same from node to node. A *candidate* is a relation and a column.
 
     ``comparisons`` says whether each column may be compared by ``>=`` (first row) and by ``<=``
-    (second row).
+    (second row), and ``errors`` has its rounding error on each instance.
     """
 
     def __init__(
         self,
         table: FeatureTable,
         labels: Indices,
+        units: Units,
         names: Sequence[str],
         relations: Sequence[str],
         comparisons: Mask,
+        errors: Values,
         criterion: Criterion,
     ) -> None:
-        self.table, self.labels, self.names = table, labels, names
+        self.table, self.labels, self.units, self.names = table, labels, units, names
         self.relations, self.comparisons, self.criterion = relations, comparisons, criterion
+        self._errors = errors
         parts = list(map(part_of, relations))
         self.is_part = np.array([part is not None for part in parts])
         worlds = np.array([table.part(part) if part else table.initial for part in parts])
         self._cells = worlds + np.arange(len(labels)) * table.grid.size
-        sizes = np.arange(len(labels) + 1)
-        self._x_log_x = np.rint(sizes * np.log(np.maximum(sizes, 1)) * UNIT).astype(np.int64)
+        self._x_log_x = _x_log_x(int(units.each.sum()), units.per_instance)
 
     def best(
         self,
@@ -93,44 +99,57 @@ class StepSearch:
         spread: Callable[..., Iterator[Any]] = map,
     ) -> list[ScoredCut]:
         """The ``keep`` best cuts, in order. ``candidates`` has relations, above their columns."""
-        labels, (least, min_gain, smoothing) = self.labels[members], self.criterion
-        before = int(self._x_log_x[len(labels)] - self._x_log_x[np.bincount(labels)].sum())
-        most = max(-1, before - int((min_gain - 1e-8) * UNIT * len(labels)))
-        scan = for_size(self.table.values.size, kernels.best_cuts, kernels.best_in_row)
-        rules = labels, self._x_log_x, least, most, smoothing
+        labels, units = self.labels[members], self.units.each[members]
+        (least, min_gain, smoothing), x_log_x = self.criterion, self._x_log_x
+        if (total := int(units.sum())) >= len(x_log_x):  # a bootstrap sample of heavy instances
+            x_log_x = _x_log_x(total, self.units.per_instance)
+        before = int(x_log_x[total] - x_log_x[np.bincount(labels, units).astype(np.intp)].sum())
+        size = UNIT * total / self.units.per_instance
+        gain = min(AUTO_GAIN, before / size / 10) if min_gain is None else min_gain
+        most = max(-1, before - int((gain - 1e-8) * size))
+        scan = self._kernel(kernels.best_cuts, kernels.best_in_row)
+        rules = self._errors.take(members, axis=1), labels, units, x_log_x, least, most, smoothing
         cuts: list[ScoredCut] = []
 
         def to_beat() -> int:
             # A cut that another thread finds meanwhile only saves work: it changes no result.
-            return sorted(cuts)[keep - 1].score if len(cuts) >= keep else 2**62
+            return sorted(cut.score for cut in cuts)[keep - 1] if len(cuts) >= keep else 2**62
 
-        def examine(reduced: Callable[[], Rows]) -> None:
-            values, relations, columns, negated, cost = reduced()
-            found = scan(values, values.argsort(axis=1), *rules, to_beat() - cost, keep)
+        def examine(cost: int, reduced: Callable[[], Rows]) -> None:
+            values, relations, columns, negated = reduced()
+            found = scan(values, values.argsort(axis=1), columns, *rules, to_beat() - cost, keep)
             for score, narrowness, row, lower, upper in found:
                 candidate = int(columns[row]), int(relations[row]), bool(negated[row])
                 cuts.append(ScoredCut(int(score) + cost, narrowness, *candidate, lower, upper))
 
-        if len(members) >= 2 * least:
-            fixed = self.is_part[candidates[0]]
-            list(spread(examine, self._by_successors(members, current, candidates[:, ~fixed])))
-            if to_beat() >= PART_COST * UNIT:
-                list(spread(examine, self._by_parts(members, candidates[:, fixed])))
+        costs = self.is_part[candidates[0]] * PART_COST * UNIT
+        for cost in (0, PART_COST * UNIT) if len(members) >= 2 * least else ():
+            if to_beat() >= cost:
+                chunks = self._chunks(members, current, candidates[:, costs == cost])
+                list(spread(partial(examine, cost), chunks))
         return sorted(cuts)[:keep]
 
     def values(self, members: Indices, current: Mask, cuts: Sequence[ScoredCut]) -> Values:
         """For each cut and instance, the number that is compared with the threshold, or -∞."""
         rows = {(cut.relation, cut.column, cut.negated): row for row, cut in enumerate(cuts)}
         candidates = np.unique([key[:2] for key in rows], axis=0).T
-        fixed = self.is_part[candidates[0]]
         found = np.full((len(cuts), len(members)), -np.inf)
-        chunks = self._by_successors(members, current, candidates[:, ~fixed])
-        for reduced in chunks + self._by_parts(members, candidates[:, fixed]):
-            values, relations, columns, negated, _ = reduced()
-            for own, *key in zip(values, relations, columns, negated, strict=True):
-                if (row := rows.get(tuple(key))) is not None:
+        for reduced in self._chunks(members, current, candidates):
+            values, *keys = reduced()
+            for own, key in zip(values, zip(*(k.tolist() for k in keys), strict=True), strict=True):
+                if (row := rows.get(key)) is not None:
                     found[row] = own
         return found
+
+    def _kernel(self, kernel: Kernel, helper: Callable[..., Any]) -> Kernel:
+        return for_size(counted_as(self.table.values.size, kernel), kernel, helper)
+
+    def _chunks(
+        self, members: Indices, current: Mask, candidates: Indices
+    ) -> list[Callable[[], Rows]]:
+        fixed = self.is_part[candidates[0]]
+        moving = self._by_successors(members, current, candidates[:, ~fixed])
+        return moving + self._by_parts(members, candidates[:, fixed])
 
     def _by_successors(
         self, members: Indices, current: Mask, candidates: Indices
@@ -140,7 +159,7 @@ class StepSearch:
         used, slots = np.unique(candidates[0], return_inverse=True)
         found = successors(pack(current), [self.relations[r] for r in used], self.table.grid)
         reached = np.ascontiguousarray((found & pack(self.table.exists[members])).swapaxes(1, 2))
-        extremes = for_size(self.table.values.size, kernels.extremes, kernels.sortable)
+        extremes = self._kernel(kernels.extremes, kernels.sortable)
         table = self.table.values.view(np.int64)
 
         def reduced(relations: Indices, columns: Indices, slots: Indices) -> Rows:
@@ -148,7 +167,7 @@ class StepSearch:
             extremes(table, members, reached, slots, columns, values.view(np.int64))
             values[1] *= -1
             negated, rows = np.nonzero(self.comparisons[:, columns].T)[::-1]
-            return Rows(values[negated, rows], relations[rows], columns[rows], negated > 0, 0)
+            return Rows(values[negated, rows], relations[rows], columns[rows], negated > 0)
 
         possible = np.asarray(reached.any(axis=(1, 2)))[slots]
         return _in_chunks(reduced, np.vstack([candidates, slots])[:, possible], len(members))
@@ -160,7 +179,7 @@ class StepSearch:
             values = self.table.values.take(cells[relations] + (columns * stride)[:, None])
             negated = ~self.comparisons[0, columns]  # on one world, both give the same two sides
             values[negated] *= -1
-            return Rows(values, relations, columns, negated, PART_COST * UNIT)
+            return Rows(values, relations, columns, negated)
 
         return _in_chunks(reduced, candidates, len(members))
 
@@ -176,15 +195,23 @@ class StepSearch:
 def between(lower: float, upper: float) -> float:
     """A short decimal near the middle, above ``lower`` and not above ``upper``.
 
-    >>> between(0.1234, 0.2791), between(-np.inf, 0.125)
+    >>> between(0.1234, 0.2791), between(-np.inf, 0.12589)
     (0.2, 0.125)
     """
+    if lower == -np.inf:  # only having a successor counts, so any lower threshold will do
+        short = float(Context(3, ROUND_FLOOR).create_decimal(repr(upper)))
+        return short if short > lower else upper
     middle, slack = lower / 2 + upper / 2, upper / 10 - lower / 10
     for digits in range(17):
         short = float(f"{middle:.{digits}e}")
         if lower < short <= upper and abs(short - middle) <= slack:
             return short
     return upper
+
+
+def _x_log_x(most: int, per_instance: int) -> kernels.Integers:
+    sizes = np.arange(most + 1)
+    return np.asarray(np.rint(sizes * np.log(np.maximum(sizes, 1)) * UNIT / per_instance), np.int64)
 
 
 def _in_chunks(

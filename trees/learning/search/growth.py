@@ -11,6 +11,7 @@ from trees.learning.search.cuts import StepSearch
 from trees.learning.search.shortlist import SHORTLIST, Visitors, choose
 from trees.learning.steps.tree import Step, StepTree, take_step
 from trees.representativeness.importance import entropy
+from trees.structures.features import Values
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Growth:
     """How many of so many candidates are drawn at each node."""
     max_depth: float
     min_entropy: float
+    classes: int
+    weights: Values | None
     shortlist: bool = False
     """Whether a node scores its best cuts a second time."""
 
@@ -37,31 +40,37 @@ def grow(
     progress: Callable[[int], None] | None = None,
 ) -> StepTree:
     """A tree for a sample of the instances. ``progress`` is told how many each new leaf takes."""
-    table, classes = search.table, int(search.labels.max()) + 1
+    table, classes, weights = search.table, growth.classes, growth.weights
     steps: list[Step | None] = []
-    counts = []
-    keep, panel = (SHORTLIST, Visitors.of(search, sample)) if growth.shortlist else (1, None)
-    pending = [(sample, table.only(table.initial[sample]), panel, growth.first, 0)]
+    counts, masses = [], []
+    keep, visitors = (SHORTLIST, Visitors.of(search, sample)) if growth.shortlist else (1, None)
+    pending = [(sample, table.only(table.initial[sample]), visitors, growth.first, 0)]
     while pending:
-        members, current, panel, candidates, depth = pending.pop()
-        counts.append(np.bincount(search.labels[members], minlength=classes))
-        step = None
-        if entropy(counts[-1]) * np.log(2) > growth.min_entropy and depth < growth.max_depth:
+        members, current, visitors, candidates, depth = pending.pop()
+        labels, step = search.labels[members], None
+        counts.append(np.bincount(labels, minlength=classes))
+        masses.append(
+            counts[-1] if weights is None else np.bincount(labels, weights[members], classes)
+        )
+        if depth < growth.max_depth and entropy(masses[-1]) * np.log(2) > growth.min_entropy:
             for drawn in _draws(candidates, growth.tried(candidates.shape[1]), random):
                 if cuts := search.best(members, current, drawn, keep, spread):
-                    cut = choose(search, members, current, panel, cuts) if panel else cuts[0]
+                    cut = choose(search, members, current, visitors, cuts) if visitors else cuts[0]
                     step = search.step(cut)
                     break
         steps.append(step)
         if step is not None:
             reached = take_step(table, members, current, step)
             left = reached.any(axis=1)
-            moved = panel.after(table, step) if panel else None
-            pending.append((members[~left], current[~left], panel, candidates, depth + 1))
-            pending.append((members[left], reached[left], moved, growth.later, depth + 1))
+            moved = visitors.after(table, step) if visitors else None
+            pending.append((members[~left], current[~left], visitors, candidates, depth + 1))
+            later = candidates if step.is_scalar else growth.later
+            pending.append((members[left], reached[left], moved, later, depth + 1))
         elif progress is not None:
             progress(len(members))
-    return StepTree(steps, np.array(counts))
+    return StepTree.of_leaves(
+        steps, np.array(counts), None if weights is None else np.array(masses)
+    )
 
 
 def _draws(candidates: Indices, count: int, random: np.random.Generator) -> Iterator[Indices]:

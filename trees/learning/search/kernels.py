@@ -1,5 +1,6 @@
 """The two inner loops of the split search. See ``logic.compiled`` for how they run."""
 
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,10 @@ def extremes(
 def best_cuts(
     values: Values,
     order: Indices,
+    columns: Indices,
+    errors: Values,
     labels: Indices,
+    units: Indices,
     x_log_x: Integers,
     least: int,
     most: int,
@@ -71,32 +75,37 @@ def best_cuts(
 ) -> list[tuple[int, float, int, float, float]]:
     """CART's sorted scan over each row of ``values``, whose ranking is in ``order``.
 
-    A cut leaves ``least`` instances on either side, and an entropy of at most ``most`` (summed over
-    the instances, in the unit of ``x_log_x``). Its score is that entropy or, if greater, the mean
+    A cut lies in a gap that is wider than the ``errors`` of the row's column. It leaves ``least``
+    instances on either side, and an entropy of at most ``most`` (summed over the instances' weights
+    in ``units``, on the scale of ``x_log_x``). Its score is that entropy or, if greater, the mean
     entropy of all thresholds within ``smoothing`` standard deviations. The lowest score wins, and
     then the widest gap. For the ``keep`` best rows with a score of at most ``bound``, returns that
     score, minus the gap as a share of the row's range, the row, and the values on either side.
     """
-    count, totals = len(labels), np.bincount(labels)
-    whole = x_log_x[totals].sum()
+    count, totals = len(labels), np.zeros(labels.max() + 1, np.intp)
+    for i in range(count):
+        totals[labels[i]] += units[i]
+    whole, total = x_log_x[totals].sum(), totals.sum()
     best = [(0, 0.0, 0, 0.0, 0.0)][:0]  # numba needs the type of an empty list
-    below, entropies = np.zeros_like(totals), np.full(count + 1, x_log_x[count] - whole)
+    below, entropies = np.zeros_like(totals), np.full(count + 1, x_log_x[total] - whole)
+    scratch = np.zeros((3, count))
     for row in range(len(values)):
         value, ranked = values[row], order[row]
         below[:] = 0
-        purity, lowest = whole, _MAGNITUDE
+        purity, lowest, left = whole, _MAGNITUDE, 0
         for moved in range(1, count):
-            label = labels[ranked[moved - 1]]
+            label, unit = labels[ranked[moved - 1]], units[ranked[moved - 1]]
             here, there = below[label], totals[label] - below[label]
-            purity += x_log_x[here + 1] - x_log_x[here] + x_log_x[there - 1] - x_log_x[there]
-            below[label] = here + 1
-            entropies[moved] = entropy = x_log_x[moved] + x_log_x[count - moved] - purity
+            purity += x_log_x[here + unit] - x_log_x[here] + x_log_x[there - unit] - x_log_x[there]
+            below[label], left = here + unit, left + unit
+            entropies[moved] = entropy = x_log_x[left] + x_log_x[total - left] - purity
             lowest = min(lowest, entropy)
         if lowest <= min(bound, most) and value[ranked[0]] < value[ranked[-1]]:
-            ordered = value[ranked]
-            score, gap, cut = best_in_row(ordered, entropies, least, min(bound, most), smoothing)
+            own = value, ranked, errors[columns[row]], units, entropies, scratch
+            score, gap, cut = best_in_row(*own, least, min(bound, most), smoothing)
             if cut and score <= bound:
-                found, place = (score, -gap, row, ordered[cut - 1], ordered[cut]), len(best)
+                found = score, -gap, row, value[ranked[cut - 1]], value[ranked[cut]]
+                place = len(best)
                 while place and found < best[place - 1]:
                     place -= 1
                 best.insert(place, found)
@@ -106,23 +115,41 @@ def best_cuts(
 
 
 def best_in_row(
-    ordered: Values, entropies: Integers, least: int, most: int, smoothing: float
+    value: Values,
+    ranked: Indices,
+    error: Values,
+    units: Indices,
+    entropies: Integers,
+    scratch: Values,
+    least: int,
+    most: int,
+    smoothing: float,
 ) -> tuple[int, float, int]:
     """The score and the gap of a row's best cut, and how many values are below it, or 0."""
-    count, first = len(ordered), 0
-    while ordered[first] == -np.inf:
-        first += 1
+    ordered, positions, areas = scratch[0], scratch[1], scratch[2]
+    count, first = len(ranked), 0
+    for i in range(count):
+        ordered[i], positions[i], areas[i] = value[ranked[i]], 0.0, 0.0
+        first += ordered[i] == -np.inf
     # Positions run from 0 to 1. An instance without successors is never near a threshold.
     span = ordered[-1] / 2 - ordered[first] / 2
-    positions, areas = np.zeros(count), np.zeros(count)
+    weight, mean, square = units[ranked[first]], 0.0, 0.0
     for i in range(first + 1, count if span else 0):
-        positions[i] = (ordered[i] / 2 - ordered[first] / 2) / span
-        areas[i] = areas[i - 1] + entropies[i] * (positions[i] - positions[i - 1])
-    reach = smoothing * positions[first:].std()
+        positions[i] = position = (ordered[i] / 2 - ordered[first] / 2) / span
+        areas[i] = areas[i - 1] + entropies[i] * (position - positions[i - 1])
+        unit = units[ranked[i]]
+        weight, mean, square = (
+            weight + unit,
+            mean + unit * position,
+            square + unit * position * position,
+        )
+    reach = smoothing * sqrt(max(0.0, square * weight - mean * mean)) / weight
     best = (_MAGNITUDE, 0.0, 0)
     low = high = first
     for cut in range(least, count - least + 1):
-        if entropies[cut] > min(most, best[0]) or ordered[cut - 1] == ordered[cut]:
+        if entropies[cut] > min(most, best[0]):
+            continue
+        if ordered[cut - 1] + error[ranked[cut - 1]] >= ordered[cut] - error[ranked[cut]]:
             continue
         score, gap = entropies[cut], positions[cut] - positions[cut - 1]
         if reach > gap / 2:

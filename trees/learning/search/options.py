@@ -14,12 +14,15 @@ from logic.models.flat import Indices
 from trees.learning.instances import Schema
 from trees.learning.search.cuts import Criterion, StepSearch
 from trees.learning.search.growth import Growth
-from trees.learning.shared.checks import amount
+from trees.learning.search.rounding import rounding_errors
+from trees.learning.search.screening import derivative_columns
+from trees.learning.search.weights import Units
+from trees.learning.shared.checks import amount, least_leaf
 from trees.learning.steps.table import FeatureTable
 from trees.structures.arrays import attribute_names
 from trees.structures.features import Feature, Values, feature_name, features_by_name
 from trees.structures.grid import grid_of
-from trees.structures.relations import GLOBAL, is_identity, relation_names
+from trees.structures.relations import GLOBAL, IDENTITY, is_identity, relation_names
 
 # For series, and then for images.
 _FEATURES = ("min", "max", "mean", "change"), ("min", "max", "mean")
@@ -30,23 +33,33 @@ _HUGE = 1e12  # a greater gain or smoothing would overflow, and mean the same
 _ONE_WAY = re.compile(r"(\w+)\s*(>=|<=)")
 
 
-def schema_of(options: dict[str, Any], instances: Sequence[Values]) -> Schema:
-    """The channels' names and the resolution."""
-    axes, resolution = instances[0].ndim - 1, options["resolution"]
+def schema_of(options: dict[str, Any], found: Schema) -> Schema:
+    """What the instances show, with the channels' names and the resolution that are asked for."""
+    resolution, names = options["resolution"], options["channel_names"]
     if _is_auto(resolution):
-        resolution = _RESOLUTION[axes - 1]
+        resolution = _RESOLUTION[found.axes - 1]
     grid_of((1,), resolution)
-    names = attribute_names(options["channel_names"], len(instances[0]))
-    return Schema(names, axes, None if resolution is None else int(resolution))
+    return found._replace(
+        names=found.names if names is None else attribute_names(names, len(found.names)),
+        resolution=None if resolution is None else int(resolution),
+    )
 
 
 def plan(
-    options: dict[str, Any], schema: Schema, instances: Sequence[Values], labels: Indices
+    options: dict[str, Any],
+    schema: Schema,
+    instances: Sequence[Values],
+    labels: Indices,
+    classes: int,
+    weights: Values | None,
+    *,
+    sparing: bool,
 ) -> tuple[StepSearch, Growth]:
-    """All that growing a tree needs."""
+    """All that growing a tree needs. ``sparing`` is for ``derivative_columns``."""
+    gain = options["min_gain"]
     criterion = Criterion(
-        whole_number(options["min_samples_leaf"], "min_samples_leaf", 1),
-        min(amount(options["min_gain"], "min_gain"), _HUGE),
+        least_leaf(options["min_samples_leaf"], len(instances)),
+        None if _is_auto(gain) else min(amount(gain, "min_gain"), _HUGE),
         min(amount(options["smoothing"], "smoothing"), _HUGE),
     )
     depth = options["max_depth"]
@@ -59,7 +72,15 @@ def plan(
     tried = _tried(options["max_features"])
     given = _FEATURES[schema.axes - 1] if _is_auto(options["features"]) else options["features"]
     features, allowed = _features(given)
-    columns = [(feature, channel) for feature in features for channel in range(len(schema.names))]
+    channels = [number for number in range(len(schema.names)) if number not in schema.scalars]
+    columns = [(feature, channel) for feature in features for channel in channels]
+    units, plain = Units.of(weights, len(labels)), len(columns)
+    if _is_auto(options["features"]) and schema.axes == 1:
+        columns += derivative_columns(
+            instances, labels, units, columns, schema.resolution, sparing=sparing
+        )
+    modal = range(len(columns))
+    columns += [("value", channel) for channel in schema.scalars]
     table = FeatureTable(instances, columns, schema.resolution)
     wanted = _RELATIONS[schema.axes - 1] if _is_auto(options["relations"]) else options["relations"]
     if not (relations := relation_names(wanted, table.grid.segments)):
@@ -68,14 +89,21 @@ def plan(
     # Of equally good steps the first wins, so the easiest to read come first.
     relations = tuple(sorted(relations, key=lambda name: (not is_identity(name), name != GLOBAL)))
 
-    def candidates(numbers: Iterable[int]) -> Indices:
-        return np.array(np.meshgrid(list(numbers), np.arange(len(columns)))).reshape(2, -1)
+    every = (*relations, GLOBAL, IDENTITY)
+
+    def candidates(numbers: Sequence[int]) -> Indices:
+        scalars = np.meshgrid([len(every) - 1], np.arange(len(modal), len(columns)))
+        grids = scalars, np.meshgrid(numbers, modal)
+        return np.hstack([np.reshape(grid, (2, -1)) for grid in grids])
 
     later = candidates(range(len(relations)))
     first = later if options["start"] == "initial" else candidates([len(relations)])
-    comparisons = np.repeat(np.transpose(allowed), len(schema.names), axis=1)
-    search = StepSearch(table, labels, schema.names, (*relations, GLOBAL), comparisons, criterion)
-    return search, Growth(first, later, tried, *stops)
+    comparisons = np.array([[True], [False]]).repeat(len(columns), axis=1)
+    comparisons[:, modal] = True
+    comparisons[:, :plain] = np.repeat(np.transpose(allowed), len(channels), axis=1)
+    errors = rounding_errors(table, instances)
+    search = StepSearch(table, labels, units, schema.names, every, comparisons, errors, criterion)
+    return search, Growth(first, later, tried, *stops, classes, weights)
 
 
 def _features(given: Any) -> tuple[list[Feature], list[list[bool]]]:

@@ -50,22 +50,14 @@ class Justification:
 
     def to_dict(self) -> dict[str, Any]:
         """The same, for JSON."""
-        rule = self.rule
-        return {
-            "class": rule.label,
-            "rule": str(rule.formula),
-            "covered": rule.covered,
-            "support": rule.support,
-            "confidence": rule.confidence,
-            "reasons": [reason.to_dict() for reason in self.reasons],
-            "text": str(self),
-        }
+        reasons = [reason.to_dict() for reason in self.reasons]
+        return {**self.rule.to_dict(), "reasons": reasons, "text": str(self)}
 
     def __str__(self) -> str:
         head = f"{self.label}, because" if self.reasons else f"{self.label}, as is every instance"
         lines = [head]
-        for reason in self.reasons:
-            lines += ("- " + indent(str(reason), "  ").lstrip()).split("\n")
+        for number, reason in enumerate(self.reasons, 1):
+            lines += f"{number}. {indent(str(reason), '   ').lstrip()}".split("\n")
         lines += [self.remark] * bool(self.remark)
         lines.append(f"The rule in training: {figures(self.rule)}.")
         return "\n".join(map(printable, lines))

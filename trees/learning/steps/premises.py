@@ -20,6 +20,11 @@ class Requirement(NamedTuple):
     chain: Chain
     possible: bool
 
+    @property
+    def formula(self) -> Formula:
+        """Nested diamonds, or their negation."""
+        return chain_formula(self.chain) if self.possible else Not(chain_formula(self.chain))
+
 
 @dataclass(frozen=True)
 class StepPremise:
@@ -30,9 +35,8 @@ class StepPremise:
 
     @property
     def formula(self) -> Formula:
-        """A conjunction of nested diamonds and their negations."""
-        parts = ((chain_formula(chain), possible) for chain, possible in self.requirements)
-        return conjunction(f if possible else Not(f) for f, possible in parts)
+        """Their conjunction."""
+        return conjunction(requirement.formula for requirement in self.requirements)
 
     def covers(self, X: Any) -> Mask:
         """For each instance, whether the formula holds in its model."""

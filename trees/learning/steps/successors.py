@@ -49,40 +49,44 @@ def successors(current: Packed, relations: Sequence[str], grid: Grid) -> list[Pa
     It costs O(worlds) for each relation between intervals, and O(edges) between rectangles.
     """
     found = []
+    swept: dict[tuple[str, ...], Packed] = {(): current}
     for relation in relations:
         if is_identity(relation):
             found.append(current)
         elif relation == GLOBAL:
             found.append(np.full_like(current, -1))
         elif len(grid.segments) == 1:
-            found.append(_by_sweeps(current, relation, grid.segments[0]))
+            path = _COMPOSED.get(relation, (relation,))
+            for done in range(len(path)):
+                if path[: done + 1] not in swept:
+                    swept[path[: done + 1]] = _sweep(
+                        swept[path[:done]], path[done], grid.segments[0]
+                    )
+            found.append(swept[path])
         else:
             found.append(_by_edges(current, relation, grid.segments))
     return found
 
 
-def _by_sweeps(current: Packed, relation: str, segments: int) -> Packed:
+def _sweep(current: Packed, relation: str, segments: int) -> Packed:
     """Lay the intervals out by start and stop. Each basic relation is then a running ``or``."""
     cells = _triangle(segments)
-    for step in _COMPOSED.get(relation, (relation,)):
-        square = np.zeros((segments + 1, segments + 1, current.shape[1]), np.int64)
-        square.reshape(-1, current.shape[1])[cells] = current
-        reached = np.zeros_like(square)
-        match step:
-            case "A":
-                reached[:] = np.bitwise_or.reduce(square, axis=0)[:, None]
-            case "Ai":
-                reached[:] = np.bitwise_or.reduce(square, axis=1)
-            case "B":
-                np.bitwise_or.accumulate(square[:, :0:-1], axis=1, out=reached[:, -2::-1])
-            case "Bi":
-                np.bitwise_or.accumulate(square[:, :-1], axis=1, out=reached[:, 1:])
-            case "E":
-                np.bitwise_or.accumulate(square[:-1], axis=0, out=reached[1:])
-            case "Ei":
-                np.bitwise_or.accumulate(square[:0:-1], axis=0, out=reached[-2::-1])
-        current = reached.reshape(-1, current.shape[1]).take(cells, axis=0)
-    return current
+    square, reached = np.zeros((2, segments + 1, segments + 1, current.shape[1]), np.int64)
+    square.reshape(-1, current.shape[1])[cells] = current
+    match relation:
+        case "A":
+            reached[:] = np.bitwise_or.reduce(square, axis=0)[:, None]
+        case "Ai":
+            reached[:] = np.bitwise_or.reduce(square, axis=1)
+        case "B":
+            np.bitwise_or.accumulate(square[:, :0:-1], axis=1, out=reached[:, -2::-1])
+        case "Bi":
+            np.bitwise_or.accumulate(square[:, :-1], axis=1, out=reached[:, 1:])
+        case "E":
+            np.bitwise_or.accumulate(square[:-1], axis=0, out=reached[1:])
+        case "Ei":
+            np.bitwise_or.accumulate(square[:0:-1], axis=0, out=reached[-2::-1])
+    return reached.reshape(-1, current.shape[1]).take(cells, axis=0)
 
 
 @lru_cache(maxsize=8)

@@ -10,7 +10,14 @@ import numpy as np
 
 from logic.errors import InputError, TooLargeError
 from logic.models.flat import Indices, Mask
-from trees.structures.features import Feature, Values, feature_name, feature_values
+from trees.structures.features import (
+    Feature,
+    Values,
+    derivative_values,
+    derived,
+    feature_name,
+    feature_values,
+)
 from trees.structures.grid import Grid, grid_of
 
 Column: TypeAlias = tuple[Feature, int]
@@ -63,18 +70,21 @@ class FeatureTable:
         return found
 
     def _fill(self, data: Values, grid: Grid, members: Indices, worlds: Indices) -> None:
-        done = 0
+        done, read = 0, None
         for feature, run in groupby(self.columns, lambda column: column[0]):
-            channels = [channel for _, channel in run]
-            rows = data[channels].reshape(-1, *grid.shape)
+            channels, (base, derivative) = [channel for _, channel in run], derived(feature)
+            if read != (read := (channels, derivative)):
+                rows = data[channels].reshape(-1, *grid.shape)
+                is_huge = max(rows.max(), -rows.min()) > 1e290
+                rows = derivative_values(derivative, rows)
             block = self.values[done : (done := done + len(channels))]
             if len(members) == len(self.initial):
-                feature_values(feature, rows, grid, block.reshape(len(rows), -1))
+                feature_values(base, rows, grid, block.reshape(len(rows), -1))
             else:
-                values = feature_values(feature, rows, grid).reshape(len(block), len(members), -1)
+                values = feature_values(base, rows, grid).reshape(len(block), len(members), -1)
                 block[:, members[:, None], worlds] = values
             # A built-in feature of finite values can only overflow.
-            if (callable(feature) or np.abs(rows).max() > 1e290) and not np.isfinite(block).all():
+            if (callable(feature) or is_huge) and not np.isfinite(block).all():
                 raise InputError(
                     f"the feature {feature_name(feature)} is NaN or infinite on some world"
                 )

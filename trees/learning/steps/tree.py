@@ -87,9 +87,15 @@ def take_step(table: FeatureTable, members: Indices, current: Mask, step: Step) 
     if (part := part_of(step.relation)) is not None:
         worlds = table.part(part)[members]
         return table.only(worlds) & passes(step.letter, values[members, worlds])[:, None]
+    return passes(step.letter, values[members]) & successors_of(table, members, current, step)
+
+
+def successors_of(table: FeatureTable, members: Indices, current: Mask, step: Step) -> Mask:
+    """For some instances, the worlds at which a step tries its letter."""
+    if (part := part_of(step.relation)) is not None:
+        return table.only(table.part(part)[members])
     [reached] = successors(pack(current), [step.relation], table.grid)
-    true = passes(step.letter, values[members]) & table.exists[members]
-    return true & unpack(reached, len(members))
+    return np.asarray(unpack(reached, len(members)) & table.exists[members])
 
 
 def leaves_reached(tree: StepTree, table: FeatureTable) -> Indices:
