@@ -1,7 +1,7 @@
 """What makes each literal true: as clauses for the solver, and as choices for the search."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 
 from logic.prover.deadline import Deadline
 from logic.prover.graph import FALSE
@@ -83,22 +83,16 @@ class Definitions:
 
     def justified(self, request: list[int], true: set[int]) -> set[int]:
         """The same in any class, with every literal on the way down to those boxes and diamonds."""
-        forced, choices = self._forced.get, self._choices.get
+        forced, choices, is_true = self._forced.get, self._choices.get, true.__contains__
         found: set[int] = set()
         open_choices: list[Sequence[int]] = []
-
-        def justify(fresh: list[int]) -> None:
-            self._deadline.check()
-            for literal in fresh:
-                if literal not in found:
-                    found.add(literal)
-                    fresh += forced(literal, ())
-                    open_choices.extend(choices(literal, ()))
-
-        justify(request[:])
-        for choice in filter(found.isdisjoint, open_choices):
-            if literal := next(filter(true.__contains__, choice), None):
-                justify([literal])
+        # These are lazy too: a choice is made only when all that is forced has been found.
+        chosen = (next(filter(is_true, c), 0) for c in filter(found.isdisjoint, open_choices))
+        for fresh in chain([request[:]], ([literal] for literal in chosen if literal)):
+            for literal in filterfalse(found.__contains__, fresh):
+                found.add(literal)
+                fresh += forced(literal, ())
+                open_choices += choices(literal, ())
         return found
 
     def _apply_properties(self, literal: int) -> None:
@@ -107,12 +101,16 @@ class Definitions:
         if node in graph.boxes and (implied := rules.consequence(literal)):
             self._forced[literal] = (implied,)
             self.known[literal] = (*self.known[literal][0], (-literal, implied)), (implied,)
-        elif relation in rules.reflexive:
-            # A world is its own successor. It may be a diamond's witness, and it must be counted.
-            options = (-body, body) if relation in rules.counted else (-body,)
-            self._choices[literal] = (options,)
-            # The tautology only makes the solver give the body a value.
-            self.known[literal] = (*self.known[literal][0], (body, -body)), options
+            return
+        if relation in rules.counted and relation in rules.reflexive:
+            options: tuple[int, ...] = -body, body  # the world counts itself, one way or the other
+        elif -literal in graph.boxes and rules.may_see_itself(relation):
+            options = (-body,)  # if the world happens to satisfy that, it may be the witness
+        else:
+            return
+        self._choices[literal] = (options,)
+        # The tautology only makes the solver give the body a value.
+        self.known[literal] = (*self.known[literal][0], (body, -body)), options
 
     def _parts(self, literal: int) -> Iterable[int]:
         graph = self._graph

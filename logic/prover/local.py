@@ -105,6 +105,10 @@ class LocalSolver:
             # Where counting does not help, it is tried ever more rarely.
             if self._hard_calls.bit_count() == 1 and self.shortcuts.pigeonhole:
                 pigeons = too_many_pigeons(self._rules, request, self.deadline)
+            if self._rules.has_loops:
+                # The solver recalls the last values, and may be stuck on another world's request.
+                junctions = (x for x in self.encoded if abs(x) in self.graph.conjuncts)
+                self.sat.prefer([self.codes[-x] for x in junctions if x in self.codes])
             satisfied = not pigeons and self.sat.solve(assumptions, self.deadline)
         if satisfied:
             return None

@@ -4,12 +4,11 @@ from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from logic.prover.graph import Graph
-from logic.prover.rules import Rules
+from logic.prover.rules import Demanded, Rules
 from logic.prover.worlds import World
 from logic.relations import RelationTerm
 
-Demands: TypeAlias = dict[tuple[RelationTerm, int, int], None]
-"""What successors have demanded of a world: the relation, the demand, and the box that made it."""
+Demands: TypeAlias = dict[Demanded, None]
 
 
 class Proposal(NamedTuple):

@@ -5,7 +5,7 @@ successor, or lets a successor *demand* something of its parent. The model's edg
 the properties afterwards, and these rules see to it that no box is made false by that.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from logic.frames import Properties
@@ -14,8 +14,10 @@ from logic.prover.reduction import opposite
 from logic.relations import UNIVERSAL, Converse, RelationTerm
 
 ByRelation: TypeAlias = Mapping[RelationTerm, Sequence[int]]
+Demanded: TypeAlias = tuple[RelationTerm, int, int]
+"""The relation that leads to a successor, its demand, and the box that makes it."""
 
-_LOOPING = frozenset({"symmetric", "transitive", "euclidean"})
+_LOOPING = frozenset({"reflexive", "symmetric", "transitive", "euclidean"})
 
 
 class Rules:
@@ -44,7 +46,8 @@ class Rules:
         self.has_loops = bool(self.assumed or self.has_demands) or any(
             words & _LOOPING for words in properties.values()
         )
-        """Whether requests may fail to get shallower, so that a branch has to end in a loop."""
+        """Whether a request can come back at another depth, so that a branch may end in a loop."""
+        self._well_founded = {r for r in properties if self.has(r, "gl") or self.has(r, "grz")}
         self.survive_flips = not (self.assumed or self.has_demands or self.counted)
         """Whether a successor and all that it reaches stand alone, so that it may be mirrored."""
 
@@ -66,11 +69,17 @@ class Rules:
         """
         graph = self.graph
         relation, negated_body = graph.boxes[-diamond]
+        if relation not in self._well_founded:
+            return [-negated_body]
         if self.has(relation, "gl"):
             return [-negated_body, -diamond]
-        if self.has(relation, "grz"):
-            return [-negated_body, graph.box(relation, -graph.cube([negated_body, diamond]))]
-        return [-negated_body]
+        return [-negated_body, graph.box(relation, -graph.cube([negated_body, diamond]))]
+
+    def may_see_itself(self, relation: RelationTerm) -> bool:
+        """Whether a world is, or is likely to serve as, a successor of its own."""
+        return not self.has(relation, "gl") and any(
+            self.has(relation, word) for word in ("reflexive", "transitive", "euclidean")
+        )
 
     def carried(self, relation: RelationTerm, boxes: ByRelation) -> list[int]:
         """The boxes of a world that also hold at its successors."""
@@ -85,25 +94,28 @@ class Rules:
             kept += boxes.get(UNIVERSAL, ())
         return kept
 
-    def demands(self, relation: RelationTerm, boxes: ByRelation) -> Iterator[tuple[int, int]]:
-        """What a successor with these boxes needs of its parent, each with the box that needs it.
+    def unmet(
+        self, relation: RelationTerm, boxes: ByRelation, met: Container[int]
+    ) -> list[Demanded]:
+        """What a successor with these boxes demands of its parent, beyond what is ``met``.
 
         A Euclidean relation ends up with the same boxes at both ends of each edge.
         """
         graph = self.graph
+        themselves = list(boxes.get(UNIVERSAL, ())) if self.has_universal else []
+        made = []
         if relation in self.looks_back:
             back = self.looks_back[relation]
-            for box in boxes.get(back, ()):
-                yield graph.boxes[box][1], box
-                if self.has(back, "transitive"):
-                    yield box, box
+            made += [(graph.boxes[box][1], box) for box in boxes.get(back, ())]
+            if self.has(back, "transitive") and back != relation:
+                themselves += boxes.get(back, ())
         if self.has(relation, "euclidean"):
-            for box in boxes.get(relation, ()):
-                yield box, box
-                if not self.has(relation, "transitive") and not self._is_double(box):
-                    yield graph.box(relation, box), box
-        if self.has_universal:
-            yield from ((box, box) for box in boxes.get(UNIVERSAL, ()))
+            themselves += (own := boxes.get(relation, ()))
+            if not self.has(relation, "transitive"):
+                made += [(graph.box(relation, box), box) for box in own if not self._is_double(box)]
+        return [(relation, box, box) for box in themselves if box not in met] + [
+            (relation, demand, box) for demand, box in made if demand not in met
+        ]
 
     def unprompted(
         self, boxes: ByRelation, counts: ByRelation

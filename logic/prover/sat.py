@@ -81,6 +81,10 @@ class Solver:
                 raise outcome
             return outcome
 
+    def prefer(self, literals: Sequence[int]) -> None:
+        """Try these first when their variables are next decided."""
+        self._solver.set_phases(literals)
+
     def model(self) -> list[int]:
         """The true literals in the order of their variables, after a success."""
         literals: list[int] = self._solver.get_model()

@@ -27,8 +27,9 @@ from logic.relations import RelationTerm
 
 Outcome: TypeAlias = World | list[int]
 """A world that satisfies a request, or a core."""
-Request: TypeAlias = tuple[list[int], Sequence[int]]
-"""The literals to satisfy, and the boxes that are barred."""
+Edge: TypeAlias = tuple[World, RelationTerm, Sequence[int]]
+"""Where there are demands: the parent, the relation that leads from it, and the barred boxes."""
+Request: TypeAlias = tuple[list[int], Edge | None]
 Visit: TypeAlias = Generator[Request, Outcome, Outcome]
 """Yields the requests for its successors and is sent their outcomes, in place of recursion."""
 
@@ -82,11 +83,11 @@ class Search:
     def _run(self, goal: int) -> Outcome:
         if self.is_layered:
             self._layer(0).local.commit(goal)
-        stack = [self._visit(0, [goal], ())]
+        stack = [self._visit(0, [goal], None)]
         outcome: Outcome | None = None
         while True:
             try:
-                request, barred = next(stack[-1]) if outcome is None else stack[-1].send(outcome)
+                request, edge = next(stack[-1]) if outcome is None else stack[-1].send(outcome)
             except StopIteration as finished:
                 result: Outcome = finished.value
                 stack.pop()
@@ -94,16 +95,16 @@ class Search:
                     return result
                 outcome = result
             else:
-                stack.append(self._start(len(stack), request, barred))
+                stack.append(self._start(len(stack), request, edge))
                 outcome = None
 
-    def _start(self, depth: int, request: list[int], barred: Sequence[int]) -> Visit:
+    def _start(self, depth: int, request: list[int], edge: Edge | None) -> Visit:
         if depth < OWN_LAYERS and self.is_layered:
             layer = self._layer(depth)
             layer.make_room(request)
             if self.shortcuts.padding and (padding := layer.padding.of(request)):
                 return self._visit_padded(depth, request, padding)
-        return self._visit(depth, request, barred)
+        return self._visit(depth, request, edge)
 
     def _layer(self, depth: int) -> Layer:
         """Where a request can come back at any depth, all depths share a layer."""
@@ -118,20 +119,20 @@ class Search:
 
     def _visit_padded(self, depth: int, request: list[int], padding: list[int]) -> Visit:
         """Ask for more than is needed, and for just that if the padding is to blame."""
-        outcome = yield from self._visit(depth, request + padding, ())
+        outcome = yield from self._visit(depth, request + padding, None)
         if isinstance(outcome, World) or set(padding).isdisjoint(outcome):
             return outcome
         self.layers[depth].padding.failed()
-        return (yield from self._visit(depth, request, ()))
+        return (yield from self._visit(depth, request, None))
 
-    def _visit(self, depth: int, request: list[int], barred: Sequence[int]) -> Visit:
+    def _visit(self, depth: int, request: list[int], edge: Edge | None) -> Visit:
         """Try assignments until all the diamonds of one have successors."""
         layer, rules = self._layer(depth), self.rules
         local, pool = layer.local, layer.pool
         self.mirroring.credit()
         assumptions = local.encode(request)
-        if barred:  # assumed to be false, but no successor is sought to make them so
-            assumptions += [local.codes[-box] for box in barred]
+        if edge:  # barred boxes are false, but no successor is sought to make them so
+            assumptions += [local.codes[-box] for box in edge[2]]
         demands = self.demands.setdefault(frozenset(request), {}) if rules.has_demands else {}
         while (core := local.refute(request, assumptions)) is None:
             # A successor may use the same solver, so the assignment is read first.
@@ -145,6 +146,8 @@ class Search:
                 met = [demand for _, demand, _ in demands if demand in true]
                 world.literals = self.definitions.justified(request + rules.assumed + met, true)
                 asked = proposal(rules, world, true, demands)
+                if edge and rules.unmet(edge[1], world.boxes, edge[0].literals):
+                    return world  # the parent will start again, so going deeper would be wasted
 
             if not (asked.diamonds or asked.counts):
                 pool.add(world)
@@ -185,7 +188,8 @@ class Search:
                 if solved and (arrow := self.mirroring.mirror(solved, relation, request)):
                     world.arrows.append(arrow)
                     continue
-                if not isinstance(outcome := (yield request, barred), World):
+                edge = (world, relation, barred) if rules.has_demands else None
+                if not isinstance(outcome := (yield request, edge), World):
                     layer.learn(Failure(diamond, witness, outcome), asked.carried.get(relation, ()))
                     return False
                 successor = outcome
@@ -207,6 +211,7 @@ class Search:
         """The same for the successors by a relation on which there are bounds."""
         layer, pool = self._layer(depth), self._layer(depth + 1).pool
         barred = asked.barred.get(relation, ())
+        edge = (world, relation, barred) if self.rules.has_demands else None
         own = world.literals if relation in self.rules.reflexive else None
         counting = Counting(self.graph, relation, asked.counts[relation], own, asked.true)
         steps, outcome = counting.solve(self.deadline), None
@@ -216,7 +221,7 @@ class Search:
             except StopIteration as finished:
                 result = finished.value
                 break
-            outcome = pool.find(request, barred) or (yield request, barred)
+            outcome = pool.find(request, barred) or (yield request, edge)
             if isinstance(outcome, World) and not self._admit(world, relation, outcome, demands):
                 return False
         if isinstance(result, Shortfall):
@@ -235,8 +240,7 @@ class Search:
         world.low = min(world.low, successor.low)
         if not self.rules.has_demands:
             return True
-        made = self.rules.demands(relation, successor.boxes)
-        unmet = [(relation, demand, box) for demand, box in made if demand not in world.literals]
+        unmet = self.rules.unmet(relation, successor.boxes, world.literals)
         for entry in unmet:
             self.layers[0].learn_demand(*entry)
         demands |= dict.fromkeys(unmet)
