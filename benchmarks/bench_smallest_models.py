@@ -41,7 +41,7 @@ def _rows(options: Options) -> Iterator[list[object]]:
     for frame in ("K", "S4", "GL", "S4.3"):
         # Few random formulas need many worlds, so each is joined to one that needs five.
         five = parse("<>(p & q) & <>(p & ~q) & <>(~p & q & r) & <>(~p & q & ~r) & <>~(p | q)")
-        formulas = [_random(rng, 20) & five for _ in range(count)]
+        formulas: list[Formula] = [_random(rng, 20) & five for _ in range(count)]
         sets[f"{count} random, in {frame}"] = frame, formulas
     has_peer = installed("z3")
     for name, (frame, formulas) in sets.items():
@@ -96,9 +96,10 @@ def _random(rng: random.Random, nodes: int) -> Formula:
     if nodes == 1:
         return Atom(rng.choice("pqr"))
     if nodes == 2 or rng.random() < 0.5:
-        return rng.choice([Not, Diamond, Box])(_random(rng, nodes - 1))
+        unary: Callable[[Formula], Formula] = rng.choice([Not, Diamond, Box])
+        return unary(_random(rng, nodes - 1))
     left = rng.randint(1, nodes - 2)
-    connective = rng.choice([And, And, Or, Implies, Iff])
+    connective: Callable[[Formula, Formula], Formula] = rng.choice([And, And, Or, Implies, Iff])
     return connective(_random(rng, left), _random(rng, nodes - 1 - left))
 
 

@@ -157,6 +157,3 @@ def _automorphisms(relations: Relations, placed: int, size: int) -> list[Renumbe
                     longer.append((*order, world))
         orders = longer
     return orders
-
-
-_frames = all_frames

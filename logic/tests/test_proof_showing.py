@@ -30,6 +30,7 @@ from logic import (
 from logic.formula import Modality, box, operands, relations_in, with_operands
 from logic.frames import read_frame
 from logic.proofs.showing.derivation import derivation
+from logic.relations import UNIVERSAL, Converse
 from logic.tests.awkward import NAMES
 from logic.tests.frame_twins import random_formula
 
@@ -82,10 +83,16 @@ def check_rk(f, premise):
     assert is_valid(skeleton(with_boxes(premise) >> bodies))
 
 
+def properties(relation, frame):
+    if isinstance(relation, Converse):
+        return properties(relation.operand, frame) & {"reflexive", "symmetric", "transitive"}
+    return read_frame("S5", [])[None] if relation is UNIVERSAL else frame.get(relation, set())
+
+
 def check_axiom(f, name, frame):
     word, schema = SCHEMAS[name]
     for g in subformulas(with_boxes(f)):
-        if isinstance(g, Box) and (word in frame.get(g.relation, ()) or str(g.relation) == "@all"):
+        if isinstance(g, Box) and word in properties(g.relation, frame):
             text = schema.replace("[]", f"[{g.relation or ''}]").replace(
                 "<>", f"<{g.relation or ''}>"
             )
@@ -180,6 +187,7 @@ def test_the_known_axioms(cases):
         ("<>p & <>q -> <>(p & q)", "functional", ""),
         ("p -> [][]p", None, "p -> []p"),
         ("p -> [a]<a^-1>p", None, ""),
+        ("<a^-1><a^-1>p -> <a^-1>p", "S4", ""),
         ("[a|b;c]p <-> [a]p & [b][c]p", None, ""),
         ("[@all]p -> [a][@all]p", None, ""),
         ("<>{2}p & <>{3}~p -> <>{5}true", None, ""),
