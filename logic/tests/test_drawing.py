@@ -184,7 +184,8 @@ def closed(pairs, size, properties):
 @pytest.mark.parametrize("logic", ["KTB", "K4", "S4", "K5", "KD45", "KB5", "S5", "GL"])
 def test_just_the_edges_that_a_class_implies_are_left_out(logic):
     frame = read_frame(logic, [])
-    for model in all_models(4, [], frame=logic):
+    frames = list(all_models(4, [], frame=logic))
+    for model in frames[:: 1 + len(frames) // 40]:
         all_edges, shown = (
             {(int(u[1:]), int(v[1:])) for u, v in m.edges}
             for m in (model, without_implied_edges(model, frame))

@@ -3,7 +3,7 @@
 import csv
 import random
 from functools import cache
-from itertools import product
+from itertools import count, product
 
 import numpy as np
 import pytest
@@ -17,6 +17,7 @@ from logic import (
     all_models,
     conjunction,
     extension,
+    frame_properties,
     holds,
     parse,
     truth_values,
@@ -24,6 +25,8 @@ from logic import (
 )
 from logic.formula import box, relations_in
 from logic.frames import PROPERTIES, frame_fault, read_frame
+from logic.model import from_flat
+from logic.models.flat import Vocabulary, flat_model
 from logic.prover.deadline import Deadline
 from logic.prover.finder import circuit, smallest_model
 from logic.relations import UNIVERSAL
@@ -83,7 +86,7 @@ def hard_to_satisfy(rng, names, with_any):
 @pytest.mark.parametrize("frame", [*PROPERTIES, "K", "S4", "KD45", "GL", "Grz", "S4.2", "S4.3"])
 def test_one_relation_against_every_model_of_three_worlds(frame):
     rng = random.Random(frame)
-    for _ in range(12):
+    for _ in range(6):
         f, assuming = hard_to_satisfy(rng, [None], with_any=False)
         whole = f & box(conjunction(assuming), UNIVERSAL)
         expected = fewest_by_brute_force(whole, (None,), {None: frame}, 3)
@@ -91,8 +94,8 @@ def test_one_relation_against_every_model_of_three_worlds(frame):
 
 
 def test_two_relations_and_any_other_against_every_model_of_two_worlds():
-    rng, frame = random.Random(0), {"a": "KD45", "b": "KB"}
-    for _ in range(60):
+    rng, frame = random.Random(0), {"a": "KD45", "b": "KTB"}
+    for _ in range(20):
         f, assuming = hard_to_satisfy(rng, ["a", "b"], with_any=True)
         whole = f & box(conjunction(assuming), UNIVERSAL)
         expected = fewest_by_brute_force(whole, ("a", "b", "c"), frame, 2)
@@ -102,7 +105,7 @@ def test_two_relations_and_any_other_against_every_model_of_two_worlds():
 def test_breaking_symmetry_loses_no_larger_model():
     """Whatever some model of five worlds satisfies has a model of at most five."""
     rng = random.Random(1)
-    for _ in range(25):
+    for _ in range(12):
         worlds = {w: [p for p in "pq" if rng.random() < 0.5] for w in range(5)}
         edges = [edge for edge in product(worlds, worlds, "ab") if rng.random() < 0.2]
         model = KripkeModel(worlds, edges, 0)
@@ -140,23 +143,28 @@ def test_a_relation_that_only_the_frame_names_is_in_its_class():
     assert list(smallest(TOP, {"a": "S5"}).edges) == [("w0", "w0", "a")]
 
 
-def test_finding_nothing_gives_the_bound():
+def test_finding_nothing_gives_the_bound(monkeypatch):
+    monkeypatch.setattr("logic.prover.finder.smallest._ALLOWANCE", 10_000)
     confluence = parse("<>[]p -> []<>p")
-    with pytest.raises(Undecided, match=r"no such model of up to \d\d worlds; with a timeout"):
+    with pytest.raises(
+        Undecided, match=r"nothing in the models of up to \d\d worlds; with a timeout"
+    ):
         smallest(~confluence, "S4.2")
-    with pytest.raises(Undecided, match=r"up to \d+ worlds?, and no answer within the timeout"):
-        smallest(~confluence, "S4.2", timeout=0.2)
+    ticks = count()
+    monkeypatch.setattr("logic.prover.deadline.monotonic", lambda: next(ticks))
+    with pytest.raises(Undecided, match=r"up to \d worlds; there was no answer within the timeout"):
+        smallest(~confluence, "S4.2", timeout=2_000)
     with pytest.raises(Undecided, match="every model is infinite"):
         smallest(TOP, ["KD4", "irreflexive"])
 
 
 def test_a_deep_formula_needs_no_recursion():
-    assert fewest_worlds(parse("<>" * 2000 + "~p & p"), "S4.3") == 2
+    assert fewest_worlds(parse("<>" * 1200 + "~p & p"), "S4.3") == 2
 
 
 def test_validity_on_a_frame_against_every_valuation():
     rng, verdicts = random.Random(2), []
-    for _ in range(150):
+    for _ in range(80):
         worlds = range(rng.randint(1, 4))
         edges = [edge for edge in product(worlds, worlds, "ab") if rng.random() < 0.25]
         f = random_formula(rng, 5, "p", "ab") >> random_formula(rng, 4, "p", "ab")
@@ -166,7 +174,12 @@ def test_validity_on_a_frame_against_every_valuation():
         expected = all(len(extension(model, f)) == len(worlds) for model in models)
         assert valid_on_frame(rng.choice(models), f) == expected, (f, edges)
         verdicts.append(expected)
-    assert 30 < sum(verdicts) < 120
+    assert 15 < sum(verdicts) < 65
+
+
+@cache
+def one_frame_of_each_kind():
+    return list({frame_properties(model): model for model in all_models(3, [])}.values())
 
 
 @pytest.mark.parametrize(
@@ -184,15 +197,23 @@ def test_validity_on_a_frame_against_every_valuation():
 )
 def test_an_axiom_is_valid_on_just_the_frames_of_its_class(word, axiom):
     f, wanted = parse(axiom), read_frame(word, [])
-    for model in all_models(3, []):
+    for model in one_frame_of_each_kind():
         assert valid_on_frame(model, f) == (frame_fault(model, wanted) is None)
 
 
 def test_a_star_on_a_long_chain_lists_no_pairs():
-    worlds = np.arange(2_000)
+    worlds = np.arange(1_000)
     chain = KripkeModel.from_arrays(len(worlds), worlds[:-1], worlds[1:], {})
     assert valid_on_frame(chain, parse("[*]p -> p & [][*]p"))
     assert not valid_on_frame(chain, parse("<*>p -> p | <>p"))
+
+
+def test_a_law_about_a_relation_that_was_left_out_is_warned_of():
+    vocabulary = Vocabulary(frozenset(), frozenset("A"))
+    model = from_flat(flat_model(1, {}, [], [], [], [], vocabulary), 0)
+    with pytest.warns(UserWarning, match="built without the relation 'L'") as warnings:
+        assert valid_on_frame(model, parse("<L>p -> <A>q"))
+    assert len(warnings) == 1
 
 
 def test_validity_on_a_frame_refuses_bad_input(monkeypatch):

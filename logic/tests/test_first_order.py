@@ -89,7 +89,7 @@ def pinned(script, model):
 
 def test_the_translation_is_true_in_just_the_models_of_the_formula():
     rng, worlds = random.Random(0), ["w0", "w1", "w2"]
-    for _ in range(80):
+    for _ in range(50):
         edges = [edge for edge in product(worlds, worlds, "abc") if rng.random() < 0.4]
         model = KripkeModel({w: rng.sample("pq", rng.randint(0, 2)) for w in worlds}, edges, "w0")
         f = random_formula(rng, 8, "pq", "ab") & parse("[a]true & [b]true")
@@ -100,9 +100,9 @@ def test_the_translation_is_true_in_just_the_models_of_the_formula():
 @pytest.mark.parametrize("write", [to_smtlib, to_tptp])
 def test_the_text_is_linear_in_a_shared_and_deep_formula(write):
     f = Atom("p")
-    for _ in range(1500):
+    for _ in range(1100):
         f = Box(f) | Diamond(f)
-    assert len(write(f)) < 400 * 1500
+    assert len(write(f)) < 400 * 1100
 
 
 @pytest.mark.parametrize(

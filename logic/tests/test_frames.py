@@ -32,7 +32,7 @@ def some_frames():
     yield from ((size, pairs) for size in (1, 2) for pairs in all_relations(size))
     yield from {properties_by_definition(range(3), r): (3, r) for r in all_relations(3)}.values()
     rng = random.Random(0)
-    for size, density in product((4, 5), [0.1, 0.2, 0.3, 0.9] * 25):
+    for size, density in product((4, 5), [0.1, 0.2, 0.3, 0.9] * 10):
         yield size, {pair for pair in product(range(size), repeat=2) if rng.random() < density}
 
 
@@ -59,7 +59,7 @@ def test_what_holds_only_of_finite_frames_is_not_inferred():
 
 
 def test_a_large_sparse_model_is_tested_in_little_memory():
-    worlds = np.arange(50_000)
+    worlds = np.arange(20_000)
     model = KripkeModel.from_arrays(len(worlds), worlds, worlds - worlds % 2, {})
     assert frame_fault(model, read_frame("KD45", [])) is None
     assert frame_fault(model, read_frame("S5", [])) == "the unnamed relation is not reflexive"

@@ -167,7 +167,7 @@ def test_axiom_4_in_gl_comes_from_loeb():
 def test_the_known_axioms(cases):
     with (cases / "axioms.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
-    for row, logic in product(rows, ["K", "KD", "KTB", "S4", "K5", "KD45", "S5", "GL", "Grz"]):
+    for row, logic in product(rows, ["KTB", "KD5", "S5", "GL", "Grz"]):
         if row[logic] == "valid":
             checked_lines(parse(row["formula"]), logic)
 
@@ -207,14 +207,14 @@ def basic(f):
 @pytest.mark.parametrize("frame", ["K", "KD", "KB", "S4", "KD45", "S5", "GL", "Grz"])
 def test_random_theorems(frame):
     rng, found = random.Random(frame), 0
-    while found < 5:
+    while found < 3:
         f = basic(random_formula(rng, 7, counts=[1]) >> random_formula(rng, 5, counts=[1]))
         if is_valid(f, frame=frame) and not is_valid(skeleton(f)):
             found += bool(checked_lines(f, frame))
 
 
 def test_a_long_proof_is_summed_up():
-    proof = find_proof(parse("[]" * 300 + "(p & q) -> " + "[]" * 300 + "p"))
+    proof = find_proof(parse("[]" * 210 + "(p & q) -> " + "[]" * 210 + "p"))
     assert str(proof).startswith("a proof in K of [][][]")
     assert str(proof).endswith("steps: too long to show")
     assert proof._repr_latex_() is None

@@ -58,13 +58,18 @@ def test_the_whole_countermodel_is_saved_and_its_picture_has_no_implied_edges(md
     assert out.endswith("not shown: the edges that follow from S4\n")
 
 
-def test_a_search_that_finds_nothing_is_undecided_and_says_how_far_it_went(mdt):
-    arguments = "prove", "<>[]p -> []<>p", "--frame", "S4.2", "--timeout", "0.3"
+def test_a_search_that_finds_nothing_is_undecided_and_says_how_far_it_went(mdt, monkeypatch):
+    monkeypatch.setattr("logic.prover.finder.smallest._ALLOWANCE", 0)
+    arguments = "prove", "<>[]p -> []<>p", "--frame", "S4.2"
     status, out, err = mdt(*arguments)
     assert (status, out) == (3, "undecided\n")
     assert "no complete method for the frame S4.2" in err
     result = json.loads(mdt(*arguments, "--json")[1])
-    assert (result["valid"], result["frame"], "up to" in result["reason"]) == (None, "S4.2", True)
+    assert (result["valid"], result["frame"], "8 worlds" in result["reason"]) == (
+        None,
+        "S4.2",
+        True,
+    )
 
 
 @pytest.mark.parametrize(

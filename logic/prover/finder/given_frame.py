@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 import numpy as np
 
 from logic.errors import TooLargeError
-from logic.formula import Formula, Modality, relations_in, subformulas
+from logic.formula import Formula, Modality, subformulas
 from logic.model import KripkeModel, flat_of
 from logic.models.flat import FlatModel
 from logic.models.reaching import product, successors
@@ -28,9 +28,6 @@ def valid_on_frame(model: KripkeModel, f: Formula, *, timeout: float | None = No
     [True, False]
     """
     flat, truth = flat_of(model), dict[Formula, list[int]]()
-    if flat.vocabulary is not None:  # a law about a relation that was left out is vacuous
-        for relation in relations_in(f):
-            flat.vocabulary.warn_unless_relation(relation)
     with Circuit(Deadline(timeout)) as circuit:
         try:
             for g in subformulas(f):

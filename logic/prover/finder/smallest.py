@@ -38,7 +38,7 @@ def smallest_model(
     """
     relations = _relations(f & conjunction(assumptions), frame)
     is_rationed = most is None and not deadline.is_set
-    allowance, ruled_out, ending = _ALLOWANCE, 0, ", which is as far as the search goes"
+    allowance, ruled_out, ending = _ALLOWANCE, 0, ", which is as far as it goes"
     try:
         for size in range(1, min(most or MAX_SEARCHED_WORLDS, MAX_SEARCHED_WORLDS) + 1):
             rationed = is_rationed and size > ALWAYS_SEARCHED
@@ -51,14 +51,15 @@ def smallest_model(
             ruled_out = size
     except OutOfRoom:
         if rationed:
-            ending = "; with a timeout, the search goes on until then"
+            ending = "; with a timeout, it goes on until then"
     except Undecided as error:
         if not ruled_out:
             raise
-        ending = f", and {error}"
+        ending = f"; there was {error}"
     if not ruled_out:
         raise Undecided("the formula is too large for the search for small models")
-    raise Undecided(f"there is no such model of up to {counted(ruled_out, 'world')}{ending}")
+    bound = counted(ruled_out, "world")
+    raise Undecided(f"a search found nothing in the models of up to {bound}{ending}")
 
 
 def _relations(f: Formula, frame: FrameClass) -> dict[Relation, Properties]:
