@@ -14,7 +14,7 @@ from logic.errors import InputError, listed, whole_number
 from logic.formula import Atom, check_name
 from logic.frames.classes import Frame, Properties, read_frame, relation_phrase
 from logic.frames.membership import essential_when_finite
-from logic.frames.sentences import requirements
+from logic.frames.sentences import ground_sentences
 from logic.limits import check_limit
 from logic.model import KripkeModel, from_flat, generated_names
 from logic.models.flat import flat_model_of_keys
@@ -127,7 +127,7 @@ def _rules(properties: Properties, size: int) -> list[dict[int, list[_Rule]]]:
     ]
     due = [item for of_world in rules for item in of_world.items()]
     for word in essential_when_finite(properties):
-        for premises, edges, meet in requirements(word, size):
+        for premises, edges, meet in ground_sentences(word, size):
             given = sum({1 << u * size + v for u, v in premises})
             cases = [1 << u * size + v for u, v in edges]
             cases += [sum(1 << u * size + v for u in meet) for v in range(size) if meet]

@@ -1,6 +1,6 @@
 """Which properties the relations of a model have."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, reduce
 from itertools import combinations_with_replacement, pairwise
 from operator import and_
@@ -89,20 +89,10 @@ class _Adjacency:
         return self._mutual == self._loops
 
     def transitive(self) -> bool:
-        views, view_of, sets = self._views
-        return all(
-            sets[j] & sets[i] == sets[j]
-            for i, view in enumerate(views)
-            for j in {view_of[world] for world in view}
-        )
+        return all(seen & next_seen == next_seen for seen, next_seen in self._along_edges())
 
     def euclidean(self) -> bool:
-        views, view_of, sets = self._views
-        return all(
-            sets[j] & sets[i] == sets[i]
-            for i, view in enumerate(views)
-            for j in {view_of[world] for world in view}
-        )
+        return all(seen & next_seen == seen for seen, next_seen in self._along_edges())
 
     def connected(self) -> bool:
         views, view_of, sets = self._views
@@ -149,6 +139,13 @@ class _Adjacency:
         rows = self._rows(self.sources, self.targets)
         view_of = [numbers.setdefault(row, len(numbers)) for row in rows]
         return list(numbers), view_of, [self._set(view) for view in numbers]
+
+    def _along_edges(self) -> Iterator[tuple[Any, Any]]:
+        """What a world sees, with what one of its successors sees."""
+        views, view_of, sets = self._views
+        for view, seen in zip(views, sets, strict=True):
+            for j in {view_of[world] for world in view}:
+                yield seen, sets[j]
 
     def _rows(self, keys: Indices, values: Indices) -> list[tuple[int, ...]]:
         starts, listed = keys.searchsorted(np.arange(self.size + 1)).tolist(), values.tolist()

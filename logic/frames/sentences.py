@@ -39,7 +39,7 @@ SENTENCES = {
 }
 
 
-class Requirement(NamedTuple):
+class GroundSentence(NamedTuple):
     """A sentence about particular worlds: its premises imply one of the edges, or the meeting."""
 
     premises: list[Pair]
@@ -47,7 +47,7 @@ class Requirement(NamedTuple):
     meet: frozenset[int]
 
 
-def requirements(word: str, size: int) -> Iterator[Requirement]:
+def ground_sentences(word: str, size: int) -> Iterator[GroundSentence]:
     """What a property asks of a relation on the worlds ``0 … size - 1``."""
     sentence = SENTENCES[word]
     premises, edges = (
@@ -57,7 +57,7 @@ def requirements(word: str, size: int) -> Iterator[Requirement]:
     equal, meet = (["xyz".index(u) for u in names] for names in (sentence.equal, sentence.meet))
     for at in product(range(size), repeat=len(sentence.variables)):
         if not equal or at[equal[0]] != at[equal[1]]:
-            yield Requirement(
+            yield GroundSentence(
                 [(at[u], at[v]) for u, v in premises],
                 [(at[u], at[v]) for u, v in edges],
                 frozenset([at[u] for u in meet]),

@@ -13,7 +13,7 @@ from logic.errors import InputError
 from logic.formula import Formula, Iff, Implies, Modality, Not, conjunction, operands, subformulas
 from logic.frames import FrameClass, Properties
 from logic.frames.membership import essential_when_finite
-from logic.frames.sentences import requirements
+from logic.frames.sentences import ground_sentences
 from logic.prover.finder.circuit import Circuit, truth_literals
 from logic.prover.graph import FALSE, TRUE
 from logic.relations import (
@@ -63,7 +63,7 @@ class Encoding:
         edge = [[circuit.variable() for _ in worlds] for _ in worlds]
         meetings = {frozenset[int](): FALSE}
         for word in essential_when_finite(properties):
-            for premises, edges, meet in requirements(word, self._size):
+            for premises, edges, meet in ground_sentences(word, self._size):
                 if meet not in meetings:
                     shared = [circuit.all_of([edge[u][v] for u in meet]) for v in worlds]
                     meetings[meet] = circuit.any_of(shared)
