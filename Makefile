@@ -42,7 +42,7 @@ bench: .venv/.bench  ## Race the peers. ARGS="--data FOLDER --peer NAME=PATH".
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # numba cannot compile a function that mutmut has wrapped.
-mutate: .venv/.mutate  ## Plant faults in the checker, the conditions and the path formulas.
+mutate: .venv/.mutate  ## Plant faults in the two checkers, the conditions and the path formulas.
 	NUMBA_DISABLE_JIT=1 $(BIN)/mutmut run $(ARGS)
 	$(BIN)/mutmut results
 
