@@ -119,7 +119,7 @@ class StepClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _prepare(
         self, X: Any, y: Any, sample_weight: Any = None
     ) -> tuple[StepSearch, Growth, Schema, NDArray[Any]]:
-        instances, found = read_instances(X)
+        instances, found = read_instances(X, self.channel_names)
         classes, labels = encode_labels(y, len(instances))
         amount(self.ccp_alpha, "ccp_alpha")
         weights = instance_weights(sample_weight, self.class_weight, classes, labels)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logic.errors import InputError, brief
+from logic.errors import InputError, brief, listed
 from trees.structures.arrays import (
     Channels,
     attribute_names,
@@ -38,48 +38,53 @@ class Schema(NamedTuple):
 
     def instances(self, X: Any) -> list[Values]:
         """Some of them."""
-        return read_all(X, lambda channels, _: self._read(channels))[0]
+        return read_all(X, lambda channels, _: self._read(channels))
 
     def _read(self, given: Channels) -> Values:
-        data = check_instance(self._in_order(given), self.like)
+        data = check_instance(_in_order(given, self.names).values, self.like)
         for channel in self.scalars:
             if np.ptp(data[channel]):
                 raise InputError(f"{brief(self.names[channel])} is a scalar, but here it varies")
         return data
 
-    def _in_order(self, given: Channels) -> Values:
-        """Channels with names go by them, unless the learner knows none of those names."""
-        values, names, _ = given
-        if names is None or names == self.names:
-            return values
-        if set(names) == set(self.names):
-            return values[[names.index(name) for name in self.names]]
-        ours = f"{brief(list(names))}, not {brief(list(self.names))}"
-        if not set(names).isdisjoint(self.names):
-            raise InputError(f"its channels are {ours}")
-        if values.ndim == 2 and len(values) != len(self.names) == values.shape[1]:
-            warnings.warn(
-                "a data frame is read as one channel in each row, as in training", stacklevel=2
-            )
-            return values.T  # as version 0.1.0 did
-        if self.names != attribute_names(None, len(self.names)):
-            warnings.warn(f"the channels are {ours}, so they go by position", stacklevel=2)
-        return values
 
-
-def read_instances(X: Any) -> tuple[list[Values], Schema]:
-    """Training instances, and what they show. The first one sets the names and the scalars."""
-
-    def schema(first: Channels) -> Schema:
-        channels, axes = like(first)
-        return Schema(first.names or attribute_names(None, channels), axes, None, first.scalars)
+def read_instances(X: Any, names: Any) -> tuple[list[Values], Schema]:
+    """Training instances, and what they show. The first sets the scalars, and any missing names."""
+    if names is not None:
+        names = attribute_names(names := listed(names, "names"), len(names))
+    schemas: list[Schema] = []
 
     def read(given: Channels, first: Channels) -> Values:
-        if given.names and first.names and set(given.names) != set(first.names):
-            raise InputError(f"its channels are {brief(list(given.names))}, unlike the first one's")
-        if given.names or first.scalars:
-            return schema(first)._read(given)
-        return check_instance(given.values, like(first))
+        if not schemas:
+            own = first if names is None else _in_order(first, names)
+            channels, axes = like(own)
+            chosen = attribute_names(own.names if names is None else names, channels)
+            schemas.append(Schema(chosen, axes, None, own.scalars))
+        if given.names and first.names and given.names != first.names:
+            if set(given.names) != set(first.names):
+                raise InputError(f"its channels are {brief(list(given.names))}, unlike the first's")
+            given = _in_order(given, first.names)
+        return schemas[0]._read(given)
 
-    instances, first = read_all(X, read)
-    return instances, schema(first)
+    return read_all(X, read), schemas[0]
+
+
+def _in_order(given: Channels, wanted: tuple[str, ...]) -> Channels:
+    """Channels with names go by them, unless none of those names is wanted."""
+    values, names, scalars = given
+    if names is None or names == wanted:
+        return given
+    if set(names) == set(wanted):
+        moved = sorted(wanted.index(names[channel]) for channel in scalars)
+        return Channels(values[[names.index(name) for name in wanted]], wanted, tuple(moved))
+    differing = f"{brief(list(names))}, not {brief(list(wanted))}"
+    if not set(names).isdisjoint(wanted):
+        raise InputError(f"its channels are {differing}")
+    if values.ndim == 2 and len(values) != len(wanted) == values.shape[1]:
+        warnings.warn(
+            "a data frame is read as one channel in each row, to fit the names", stacklevel=2
+        )
+        return Channels(values.T)  # as version 0.1.0 read every frame
+    if wanted != attribute_names(None, len(wanted)):
+        warnings.warn(f"the channels are {differing}, so they go by position", stacklevel=2)
+    return given

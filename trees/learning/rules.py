@@ -1,6 +1,6 @@
 """Rules: what a learned tree says, as modal formulas."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
 from math import nan
@@ -57,11 +57,9 @@ class Rule:
     def _repr_html_(self) -> str:
         return html_table([self])
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._asdict().values())
-
     def __getitem__(self, index: int | slice) -> Any:
-        return tuple(self)[index]
+        # Unpacking needs no more. With __iter__, pandas would not name the columns of some rules.
+        return tuple(self._asdict().values())[index]
 
     def _asdict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("formula", "label", "support", "confidence")}

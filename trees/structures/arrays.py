@@ -125,11 +125,11 @@ def attribute_number(attribute: str, names: Sequence[str]) -> int:
 
 def check_instances(X: Any) -> list[Values]:
     """The series or images of ``X``, which all have the same channels and number of axes."""
-    return read_all(X, lambda channels, first: check_instance(channels.values, like(first)))[0]
+    return read_all(X, lambda channels, first: check_instance(channels.values, like(first)))
 
 
-def read_all(X: Any, read: Callable[[Channels, Channels], Values]) -> tuple[list[Values], Channels]:
-    """What ``read`` makes of each instance, given the first one too. And that first one."""
+def read_all(X: Any, read: Callable[[Channels, Channels], Values]) -> list[Values]:
+    """What ``read`` makes of each instance, given the first one too."""
     if hasattr(X, "columns"):  # a row for each instance, whose cells are series or scalars
         names, rows = list(X.columns), np.asarray(X)
         attribute_names(names, len(names))
@@ -146,7 +146,7 @@ def read_all(X: Any, read: Callable[[Channels, Channels], Values]) -> tuple[list
             found.append(read(channels, first := first or channels))
     if first is None:
         raise InputError("X has no instances")
-    return found, first
+    return found
 
 
 def like(channels: Channels) -> tuple[int, int]:

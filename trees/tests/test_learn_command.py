@@ -72,6 +72,7 @@ def test_labels_that_differ_stay_apart():
     assert as_classes([2**53, 2**53 + 1, "sNaN"], [2**53]) == [2**53, None, None]
 
 
+@pytest.mark.filterwarnings("ignore:the class")
 def test_weights_pruning_and_shares(mdt, tmp_path):
     np.savez(data := tmp_path / "a.npz", X=[[[0]], [[0]], [[0]], [[9]]], y=[1, 1, 2, 1])
     table = written(tmp_path, "t.csv", "w\n1\n1\n5\n1\n")

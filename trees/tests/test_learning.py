@@ -160,6 +160,7 @@ def test_a_forest_trains_on_a_backend_without_generators():
     assert nodes == forest.fit(X, y).to_dict()["nodes"]
 
 
+@pytest.mark.filterwarnings("ignore:the class")
 def test_large_labels_and_options_are_not_rounded_or_overflowed():
     X, y = [[[0]], [[1]], [[2]]], np.array([1, 2**63 + 1, 2**63 + 2], np.uint64)
     assert ModalTreeClassifier(smoothing=1e308).fit(X, y).predict(X).tolist() == y.tolist()
@@ -174,6 +175,7 @@ def test_a_forest_averages_its_trees():
 
 
 @pytest.mark.parametrize("estimator", BOTH)
+@pytest.mark.filterwarnings("ignore:the class")
 def test_one_class_or_constant_data_gives_a_leaf(estimator):
     X = np.ones((4, 1, 3))
     fitted = clone(estimator).fit(X * np.arange(4)[:, None, None], ["a"] * 4)
@@ -183,6 +185,7 @@ def test_one_class_or_constant_data_gives_a_leaf(estimator):
     assert len(fitted.to_model(X[0]).worlds) == 6
 
 
+@pytest.mark.filterwarnings("ignore:the class")
 def test_a_forest_of_leaves_has_one_rule():
     forest = ModalForestClassifier(2).fit(X := np.ones((3, 1, 3)), ["a", "b", "b"])
     assert (

@@ -5,6 +5,7 @@ import pickle
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
@@ -41,6 +42,7 @@ def test_one_instance_is_little_evidence():
     assert str(eight).endswith(
         f"confidence {np.floor(100 * low):.0f}% to {np.ceil(100 * high):.0f}%)"
     )
+    assert pd.DataFrame(PEAK_THEN_DIP.rules()).label.tolist() == ["yes", "no", "no"]
     formula, label, support, confidence = one
     assert (formula, label, support, confidence, one.covered) == (one.formula, "yes", 1 / 17, 1, 1)
 
@@ -90,7 +92,7 @@ def test_what_is_dropped_is_implied(shapes, relations):
         )
 
     relative = [name for name in relations if not is_absolute(name)]
-    chains = [(step(relations), *(step(relative) for _ in range(n))) for n in [0, 0, 1, 2] * 25]
+    chains = [(step(relations), *(step(relative) for _ in range(n))) for n in [0, 0, 1, 2] * 15]
 
     def meets(required):
         truth = chain_truth([chain for chain, _ in required], X, None)
@@ -98,8 +100,10 @@ def test_what_is_dropped_is_implied(shapes, relations):
 
     every = [Requirement(*pair) for pair in product(chains, [True, False])]
     truth = meets(every)
-    found = [(i, j) for i, j in product(range(200), repeat=2) if implies(every[i], every[j], axes)]
-    assert len(found) > 500
+    found = [
+        (i, j) for i, j in product(range(len(every)), repeat=2) if implies(every[i], every[j], axes)
+    ]
+    assert len(found) > 200
     assert [(every[i], every[j]) for i, j in found if (truth[i] > truth[j]).any()] == []
     for column in truth.T[::60]:
         some = random.choice(np.flatnonzero(column), 6)

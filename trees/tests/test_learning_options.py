@@ -124,6 +124,7 @@ def test_no_split_is_on_rounding_error(stored, scale):
     assert len(tree.fit(np.float64(X) * scale, y).rules()) == 1
 
 
+@pytest.mark.filterwarnings("ignore:the class")
 def test_last_bits_do_not_count_but_small_differences_do():
     tree = ModalTreeClassifier(features=["change", "max"], max_depth=1, relations=["="])
     assert not tree.fit([[[0.1, 0.3]], [[0.1, 0.1 + 0.2]]], [0, 1])._steps()
@@ -155,6 +156,8 @@ def test_the_columns_of_data_frames_are_the_channels():
         tree.predict([X[0].assign(note="x")])
     with pytest.warns(UserWarning, match="go by position"):
         tree.predict([X[0].set_axis(["a", "b"], axis=1)])
+    swapped = ModalTreeClassifier(channel_names=["speed", "height"]).fit(X, y)
+    assert (swapped.score(X, y), swapped.feature_importances_.tolist()) == (1, [1, 0])
     f = parse('"min[V2] >= 2"')
     assert extension(interval_model(pd.DataFrame({"a": [0, 9], "b": [3, 0]}), f), f) == {(0, 1)}
 

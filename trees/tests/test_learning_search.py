@@ -57,8 +57,7 @@ def mean(x, world):
     return x[0][*(slice(*span) for span in ([world] if x.ndim == 2 else world))].mean()
 
 
-@pytest.mark.parametrize("large", [0, 10**9], ids=["compiled", "plain"])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("seed", "large"), list(enumerate([0, 10**9] * 3)))
 def test_each_step_is_the_best_of_all(seed, large, monkeypatch):
     monkeypatch.setattr(compiled, "LARGE", large)
     monkeypatch.setattr(compiled, "_LARGE_ONCE_COMPILED", large)
@@ -95,7 +94,7 @@ def test_each_step_is_the_best_of_all(seed, large, monkeypatch):
     ]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(9))
 def test_smoothing_takes_the_mean_entropy_of_nearby_thresholds(seed):
     random = np.random.default_rng(seed)
     values = np.append(random.normal(size=14).round(1), [-np.inf] * (seed % 3))

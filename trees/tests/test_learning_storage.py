@@ -89,6 +89,7 @@ def test_the_second_version_of_the_format_opens():
         ({"features": ("max", "max_slope>=")}, None, 2),
     ],
 )
+@pytest.mark.filterwarnings("ignore:the class")
 def test_only_what_is_new_needs_the_second_version(options, weights, version):
     X = [[[0, 1]], [[0, 2]], [[9, 8]], [[0, 2]]]
     tree = ModalTreeClassifier(**options).fit(X, [0, 0, 1, 1], weights)

@@ -19,7 +19,6 @@ from trees.learning.search.screening import derivative_columns
 from trees.learning.search.weights import Units
 from trees.learning.shared.checks import amount, least_leaf
 from trees.learning.steps.table import FeatureTable
-from trees.structures.arrays import attribute_names
 from trees.structures.features import Feature, Values, feature_name, features_by_name
 from trees.structures.grid import grid_of
 from trees.structures.relations import GLOBAL, IDENTITY, is_identity, relation_names
@@ -34,15 +33,11 @@ _ONE_WAY = re.compile(r"(\w+)\s*(>=|<=)")
 
 
 def schema_of(options: dict[str, Any], found: Schema) -> Schema:
-    """What the instances show, with the channels' names and the resolution that are asked for."""
-    resolution, names = options["resolution"], options["channel_names"]
-    if _is_auto(resolution):
+    """What the instances show, with the resolution that is asked for."""
+    if _is_auto(resolution := options["resolution"]):
         resolution = _RESOLUTION[found.axes - 1]
     grid_of((1,), resolution)
-    return found._replace(
-        names=found.names if names is None else attribute_names(names, len(found.names)),
-        resolution=None if resolution is None else int(resolution),
-    )
+    return found._replace(resolution=None if resolution is None else int(resolution))
 
 
 def plan(

@@ -18,7 +18,7 @@ EVIDENCE = 10
 """The nats by which a derivative's normal model of the classes must beat the best plain one."""
 
 _SEGMENTS = 4
-_LEAST_WINDOW, _WINDOWS_IN_A_SERIES, _GREATEST_WINDOW = 5, 16, 63
+_LEAST_WINDOW, _WINDOWS_IN_A_SERIES, _GREATEST_WINDOW = 5, 8, 63
 _MOST_BYTES = 2**30  # of a table that has grown by them
 
 

@@ -108,7 +108,7 @@ def warn_of_unpredicted(
         missing[tree.winners[tree.leaves]] = False
     if missing.any() and all(len(above) < max_depth for _, above in trees[0].branches()):
         first, *others = classes[missing].tolist()
-        more = f", nor are {len(others):,} more" if others else ""
+        more = f" (with {len(others):,} more)" if others else ""
         warnings.warn(
             f"the class {brief(first)} is never predicted{more}: no question that the options "
             f"allow sets it apart. class_weight='balanced' favours rare classes",
