@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from logic.connectives import TruthClause, connective
+from logic.connectives import CONNECTIVES, TruthClause, connective
 from logic.errors import listed
 from logic.formula import Formula, last_parents, operands, subformulas
 from logic.model import KripkeModel, World, flat_of, initial_number, names_of, world_number
@@ -56,7 +56,7 @@ def label(model: FlatModel, f: Formula) -> Mask:
         return next(mask for g, mask in labels(model, _larger_operands_first(order)) if g is f)
     truth: dict[Formula, Mask] = {}
     for g in order:
-        truth[g] = truth_of(model, g, truth)
+        truth[g] = (CONNECTIVES.get(type(g)) or connective(g)).truth(model, g, truth)
     return truth[f]
 
 

@@ -124,8 +124,12 @@ def flat_model(
     sources: ArrayLike,
     targets: ArrayLike,
     vocabulary: Vocabulary | None = None,
+    first_worlds: Indices | None = None,
 ) -> FlatModel:
-    """Put valid parts in order. Edge ``i`` belongs to ``relations[numbers[i]]``."""
+    """Put valid parts in order. Edge ``i`` belongs to ``relations[numbers[i]]``.
+
+    With ``first_worlds``, it is several models side by side.
+    """
     names = sorted(relations, key=_relation_order)
     rank = {name: i for i, name in enumerate(names)}
     ranks = np.array([rank[name] for name in relations], np.intp)[np.asarray(numbers, np.intp)]
@@ -140,6 +144,10 @@ def flat_model(
     }
     true_at = {name: np.asarray(letters[name], np.intp) for name in sorted(letters)}
     true_at = {name: worlds for name, worlds in true_at.items() if len(worlds)}
+    if first_worlds is not None:
+        return SideBySide(
+            size, true_at, parts, sources, targets, first_worlds, vocabulary=vocabulary
+        )
     return FlatModel(size, true_at, parts, sources, targets, vocabulary=vocabulary)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from logic.compiled import Cells, cells, compiled, counted_as, filled, for_size
 from logic.errors import InputError
 from logic.limits import MAX_EDGES, check_limit
-from logic.models.flat import FlatModel, Indices, Mask, model_numbers
+from logic.models.flat import FlatModel, Indices, Mask, grouped, model_numbers
 from logic.relations import (
     ANY,
     UNIVERSAL,
@@ -61,20 +61,22 @@ class Product(NamedTuple):
 
 def predecessors(model: FlatModel, relation: RelationTerm, worlds: Mask, count: int = 1) -> Mask:
     """The worlds that have at least ``count`` distinct successors among ``worlds``."""
-    if count == 1 and not isinstance(relation, BuiltRelation):
-        return _with_an_edge(*edges_of(model, relation), worlds)
     if count != 1:
         return _with_several(model, relation, worlds, count)
+    if part := model.relations.get(relation):  # type: ignore[arg-type]
+        return _with_an_edge(model.sources[part], model.targets[part], worlds)
+    if not isinstance(relation, BuiltRelation):
+        return _with_an_edge(*edges_of(model, relation), worlds)
     # A composition needs no product, and taking it apart keeps the others small.
-    waiting = [relation]
+    waiting: list[RelationTerm] = [relation]
     while waiting:
         match waiting.pop():
             case Composition(first, second):
                 waiting += first, second
-            case part if part is ANY or _is_one_step(part):
-                worlds = _with_an_edge(*edges_of(model, part), worlds)
-            case part:
-                worlds = _with_several(model, part, worlds, 1)
+            case step if step is ANY or _is_one_step(step):
+                worlds = _with_an_edge(*edges_of(model, step), worlds)
+            case step:
+                worlds = _with_several(model, step, worlds, 1)
     return worlds
 
 
@@ -94,7 +96,22 @@ def reached(model: FlatModel, world: int, *, converse: bool = False) -> Mask:
     sources, targets = model.sources, model.targets
     if converse:
         sources, targets = np.concatenate([sources, targets]), np.concatenate([targets, sources])
-    return _goals_reached(model.size, targets, sources, np.array([world]), 1) > 0
+    size = counted_as(model.size + len(sources), _search)
+    order, first = grouped(sources, model.size)
+    seen, queue = filled(size, model.size), filled(size, model.size)
+    for_size(size, _search)(cells(size, first), cells(size, targets[order]), seen, queue, world)
+    return np.array(seen, bool)
+
+
+def _search(first: Cells, targets: Cells, seen: Cells, queue: Cells, world: int) -> None:
+    queue[0], seen[world] = world, 1
+    done, found = 0, 1
+    while done < found:
+        for edge in range(first[queue[done]], first[queue[done] + 1]):
+            if not seen[targets[edge]]:
+                queue[found], seen[targets[edge]] = targets[edge], 1
+                found += 1
+        done += 1
 
 
 def edges_of(model: FlatModel, relation: RelationTerm) -> tuple[Indices, Indices]:
@@ -205,24 +222,19 @@ def _with_several(
         return np.bincount(sources[worlds[targets]], minlength=model.size) >= count
     graph = product(model, relation, backwards=backwards)
     goals = graph.final + worlds.nonzero()[0]
-    counts = _goals_reached(graph.size, graph.sources, graph.targets, goals, count)
-    return counts[: model.size] >= count
+    return _goals_reached(graph, goals, count)[: model.size] >= count
 
 
-def _goals_reached(
-    nodes: int, sources: Indices, targets: Indices, goals: Indices, enough: int
-) -> Indices:
-    """For each node of a graph, how many goals it reaches, or ``enough`` if it reaches more."""
-    size = counted_as((nodes + len(sources)) * enough // LIGHTER, _count_goals)
-    first_into, next_into = filled(size, nodes), filled(size, len(sources))
-    for_size(size, link_edges)(cells(size, targets), first_into, next_into)
-    graph = cells(size, sources), first_into, next_into, cells(size, goals)
-    counts, last_goal, stack = (filled(size, nodes) for _ in range(3))
-    done = 0
+def _goals_reached(graph: Product, goals: Indices, enough: int) -> Indices:
+    """For each node, how many goals it reaches, or ``enough`` if it reaches more."""
+    size = counted_as((graph.size + len(graph.sources)) * enough // LIGHTER, _count_goals)
+    first_into, next_into = filled(size, graph.size), filled(size, len(graph.sources))
+    for_size(size, link_edges)(cells(size, graph.targets), first_into, next_into)
+    given = cells(size, graph.sources), first_into, next_into, cells(size, goals)
+    counts, last_goal, stack = (filled(size, graph.size) for _ in range(3))
+    count_goals, done = for_size(size, _count_goals), 0
     while done < len(goals):
-        done = for_size(size, _count_goals)(
-            *graph, done, enough, _EDGES_PER_CALL, counts, last_goal, stack
-        )
+        done = count_goals(*given, done, enough, _EDGES_PER_CALL, counts, last_goal, stack)
     return np.asarray(counts)
 
 

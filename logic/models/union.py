@@ -4,11 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate
 from operator import attrgetter
+from typing import TypeAlias
 
 import numpy as np
 
 from logic.models.flat import FlatModel, Indices, Names, SideBySide, Vocabulary, flat_model, grouped
 from logic.relations import Relation
+
+_Parts: TypeAlias = tuple[dict[str, Indices], list[Relation], Indices, Indices, Indices]
+"""What ``flat_model`` takes after the size."""
 
 _MANY = 50  # from this many models on, unpacking them is quicker than joining their arrays
 
@@ -20,14 +24,13 @@ def united(models: Sequence[FlatModel]) -> tuple[FlatModel, Indices]:
     starts = first_worlds = np.array(offsets, np.intp)
     names = [model.names for model in models if model.names is not None]
     if len(names) == len(models) >= _MANY:
-        union = _unpacked(names, [model.facts for model in models], offsets, size)
+        parts = _unpacked(names, [model.facts for model in models], offsets)
     else:
-        union = _joined(models, offsets, size)
+        parts = _joined(models, offsets)
         for model, offset in zip(models, offsets, strict=True):
             if isinstance(model, SideBySide):
                 starts = np.union1d(starts, offset + model.starts)
-    parts = union.letters, union.relations, union.sources, union.targets
-    return SideBySide(size, *parts, starts, vocabulary=_shared_vocabulary(models)), first_worlds
+    return flat_model(size, *parts, _shared_vocabulary(models), starts), first_worlds
 
 
 def _shared_vocabulary(models: Sequence[FlatModel]) -> Vocabulary | None:
@@ -41,7 +44,7 @@ def _shared_vocabulary(models: Sequence[FlatModel]) -> Vocabulary | None:
     )
 
 
-def _joined(models: Sequence[FlatModel], offsets: list[int], size: int) -> FlatModel:
+def _joined(models: Sequence[FlatModel], offsets: list[int]) -> _Parts:
     letters: dict[str, tuple[list[Indices], list[int]]] = defaultdict(lambda: ([], []))
     rank: dict[Relation, int] = {}
     numbers, counts = [], []
@@ -53,8 +56,7 @@ def _joined(models: Sequence[FlatModel], offsets: list[int], size: int) -> FlatM
         for relation, part in model.relations.items():
             numbers.append(rank.setdefault(relation, len(rank)))
             counts.append(part.stop - part.start)
-    return flat_model(
-        size,
+    return (
         {letter: _shifted(*parts) for letter, parts in letters.items()},
         list(rank),
         np.array(numbers, np.intp).repeat(counts),
@@ -63,7 +65,7 @@ def _joined(models: Sequence[FlatModel], offsets: list[int], size: int) -> FlatM
     )
 
 
-def _unpacked(named: list[Names], packed: list[bytes], offsets: list[int], size: int) -> FlatModel:
+def _unpacked(named: list[Names], packed: list[bytes], offsets: list[int]) -> _Parts:
     # Models with the same names share a stretch of a table that gives each name's number.
     distinct = dict.fromkeys(named)
     letters = list(dict.fromkeys(letter for names in distinct for letter in names.letters))
@@ -86,8 +88,7 @@ def _unpacked(named: list[Names], packed: list[bytes], offsets: list[int], size:
     order, first = grouped(number, len(letters) + len(relations))
     worlds = (shift + (facts >> 8 & 255))[order]
     edges = order[first[len(letters)] :]
-    return flat_model(
-        size,
+    return (
         {letter: worlds[first[i] : first[i + 1]] for i, letter in enumerate(letters)},
         relations,
         number[edges] - len(letters),

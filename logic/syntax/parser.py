@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -219,10 +220,17 @@ def _read(
 
 def _meaning(token: str) -> Meaning:
     """The meaning of a token that holds a name, a relation or a count."""
-    if token.isidentifier() or not (match := _MODALITY_GROUPS.fullmatch(token)):
+    if token.isidentifier():
+        return OPERAND, Atom(token)
+    return _modal_meaning(token) or (OPERAND, Atom(read_name(token)))
+
+
+@lru_cache(maxsize=256)
+def _modal_meaning(token: str) -> Meaning | None:
+    if not (match := _MODALITY_GROUPS.fullmatch(token)):
         if (token[0], token[-1]) in _BRACKETS:
             raise unknown_relation(token[1:-1])
-        return OPERAND, Atom(read_name(token))
+        return None
     *relations, braced, comparison, compared = match.groups()
     group = next(i for i, inside in enumerate(relations, 1) if inside is not None)
     kind = _BARE.get(token[: match.start(group)]) or list(_BRACKETS.values())[group - 1]

@@ -87,6 +87,8 @@ def read_relation(text: str) -> RelationTerm:
     >>> read_relation("(a | b^-1)*;")
     compose(star(union('a', converse('b'))), None)
     """
+    if text.isidentifier():
+        return text
     # What waits for an operand: (binding, operation, left operand). A bracket has its position.
     waiting: list[tuple[int, type[BuiltRelation] | int, RelationTerm]] = []
     relation: RelationTerm = None
