@@ -104,10 +104,10 @@ def test_graphs_with_and_without_an_initial_world():
         nx.set_node_attributes(graph, dict(enumerate(colours)), "letters")
     classifier = KripkeTreeClassifier(size_penalty=0.1).fit(graphs, [1, 1, 0, 0])
     assert classifier.predict(graphs).tolist() == [1, 1, 0, 0]
-    assert str(classifier).startswith(("if <node>", "if [node]"))
+    assert str(classifier).startswith(("<node>", "[node]"))
     for graph in graphs:
         graph.graph["initial"] = 1
-    assert str(classifier.fit(graphs, [1, 1, 0, 0])).startswith(("if r:", "if b:"))
+    assert str(classifier.fit(graphs, [1, 1, 0, 0])).startswith(("r\n", "b\n"))
 
 
 def test_a_warning_where_only_some_instances_have_an_initial_world():

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from logic.checker import truth_of
+from logic.connectives import connective
 from logic.formula import (
     And,
-    Box,
     Formula,
     Iff,
     Modality,
@@ -22,10 +23,14 @@ from logic.formula import (
     with_operands,
 )
 from logic.models.flat import FlatModel, Indices, Mask
+from logic.models.reaching import edges_of
 
 Bits: TypeAlias = NDArray[np.uint64]
+Tallies: TypeAlias = NDArray[np.unsignedinteger[Any]]
 
 _ALL = ~np.uint64(0)
+_COUNTED_IN_BITS = 6
+_WORDS_AT_ONCE = 16  # counting takes a byte for each bit, so it goes through the words in parts
 
 
 def packed(masks: Sequence[Mask]) -> Bits:
@@ -74,6 +79,14 @@ class Hole(NamedTuple):
     edges: tuple[Indices, Indices] | None = None
     """Under a modality: the row of each edge's target, and the first edge of each of ``rows``."""
 
+    @property
+    def around(self) -> list[Formula]:
+        """What stands here, and each formula around it, up to the whole."""
+        formulas, hole = [self.formula], self
+        while hole.parent is not None:
+            formulas.append((hole := hole.parent).formula)
+        return formulas
+
     def filled(self, f: Formula) -> Formula:
         """The whole formula, with ``f`` in this place."""
         hole = self
@@ -86,19 +99,67 @@ class Hole(NamedTuple):
     def lifted(self, bits: Bits, check: Checker) -> Bits:
         """The truth values of the whole, given those of many fillings at ``worlds``."""
         hole = self
-        while (parent := hole.parent) is not None:
-            f = parent.formula
-            if hole.edges is not None:
-                gather = np.bitwise_and if isinstance(f, Box) else np.bitwise_or
-                bits = gather.reduceat(bits[hole.edges[0]], hole.edges[1], axis=0)
-            elif isinstance(f, Not):
-                bits = ~bits
-            elif isinstance(f, Iff):
-                bits = bits ^ spread(~check(operands(f)[1 - hole.position])[hole.worlds])
-            whole = np.repeat(spread(check(f)[parent.worlds]), bits.shape[1], axis=1)
-            whole[hole.rows] = bits
-            hole, bits = parent, whole
+        while hole.parent is not None:
+            hole, bits = hole.parent, hole._of_parent(bits, check)
         return bits
+
+    def tallied(self, bits: Bits, check: Checker) -> Tallies:
+        """Like ``lifted``, where the whole is a modality: how many successors speak for it.
+
+        Those are the witnesses of a diamond, or the counterexamples to a box.
+        """
+        hole = self
+        while (parent := hole.parent) is not None and parent.parent is not None:
+            hole, bits = parent, hole._of_parent(bits, check)
+        assert parent is not None
+        some = np.hstack(list(hole._tallies(~bits if _is_box(parent.formula) else bits)))
+        tallies = np.zeros((len(parent.worlds), some.shape[1]), some.dtype)
+        tallies[hole.rows] = some
+        return tallies
+
+    def _of_parent(self, bits: Bits, check: Checker) -> Bits:
+        assert self.parent is not None
+        f = self.parent.formula
+        if isinstance(f, Modality):
+            bits = ~self._enough(~bits, f.count) if _is_box(f) else self._enough(bits, f.count)
+        elif isinstance(f, Not):
+            bits = ~bits
+        elif isinstance(f, Iff):
+            bits = bits ^ spread(~check(operands(f)[1 - self.position])[self.worlds])
+        whole = np.repeat(spread(check(f)[self.parent.worlds]), bits.shape[1], axis=1)
+        whole[self.rows] = bits
+        return whole
+
+    def _enough(self, bits: Bits, count: int) -> Bits:
+        """For each of ``rows`` and each formula, whether ``count`` successors satisfy it."""
+        if count > _COUNTED_IN_BITS:
+            parts = [np.packbits(part >= count, axis=1) for part in self._tallies(bits)]
+            return np.hstack(parts).view(np.uint64)
+        assert self.edges is not None
+        targets, starts = self.edges
+        degrees = np.diff(starts, append=len(targets))
+        order = np.argsort(-degrees)
+        # All rows take their first edge, then their second. Level k says "over k so far".
+        levels = np.zeros((count, len(order), bits.shape[1]), np.uint64)
+        for edge, rows in enumerate((len(order) - np.bincount(degrees).cumsum()[:-1]).tolist()):
+            true = bits[targets[starts[order[:rows]] + edge]]
+            for level in range(min(edge, count - 1), 0, -1):
+                levels[level, :rows] |= levels[level - 1, :rows] & true
+            levels[0, :rows] |= true
+        return levels[-1][np.argsort(order)]
+
+    def _tallies(self, bits: Bits) -> Iterator[Tallies]:
+        """For each of ``rows`` and each formula, how many successors satisfy it."""
+        assert self.edges is not None
+        targets, bounds = self.edges[0], np.append(self.edges[1], len(self.edges[0]))
+        ones = np.ones(len(targets), np.min_scalar_type(np.diff(bounds).max()))
+        edges = csr_array((ones, targets, bounds), shape=(len(self.rows), len(self.worlds)))
+        for start in range(0, bits.shape[1], _WORDS_AT_ONCE):
+            yield edges @ unpacked(bits[:, start : start + _WORDS_AT_ONCE])
+
+
+def _is_box(f: Formula) -> bool:
+    return connective(f).decided_by == "counterexamples"
 
 
 def holes(f: Formula, worlds: Indices, check: Checker) -> Iterator[Hole]:
@@ -112,11 +173,12 @@ def holes(f: Formula, worlds: Indices, check: Checker) -> Iterator[Hole]:
         yield hole
         g, parts = hole.formula, operands(hole.formula)
         if isinstance(g, Modality):
-            edges = model.relations.get(g.relation, slice(0))
+            sources, targets = edges_of(model, g.relation)
             row = np.full(model.size, -1)
             row[hole.worlds] = np.arange(len(hole.worlds))
-            sources = row[model.sources[edges]]
-            targets, sources = model.targets[edges][sources >= 0], sources[sources >= 0]
+            kept = np.flatnonzero(row[sources] >= 0)
+            kept = kept[np.argsort(sources[kept], kind="stable")]  # a converse's are not in order
+            sources, targets = row[sources[kept]], targets[kept]
             starts = np.flatnonzero(np.diff(sources, prepend=-1))
             seen, target_rows = np.unique(targets, return_inverse=True)
             stack.append(Hole(g.operand, seen, hole, 0, sources[starts], (target_rows, starts)))

@@ -2,20 +2,37 @@
 
 from collections.abc import Callable, Mapping
 from math import inf, sqrt
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from logic.checker import side_by_side
-from logic.errors import InputError, printable, whole_number
-from logic.formula import Formula, Modality, conjunction, subformulas
+from logic.errors import InputError, WrongTypeError, brief, whole_number
+from logic.formula import Formula, relations_in
 from logic.model import KripkeModel
-from trees.learning.estimators import amount, check_fitted, encode_labels, tree_label
-from trees.learning.kripke.document import Stored, from_document, to_document
+from logic.models.flat import Indices
+from trees.family import GRADED, MODAL
+from trees.learning.kripke.ceiling import warn_of_bisimilar_instances
+from trees.learning.kripke.document import StoredClassifier, from_document, to_document
+from trees.learning.kripke.explaining import justify
 from trees.learning.kripke.growth import grow, within_budget
-from trees.learning.kripke.search import Bounds, Search
+from trees.learning.kripke.pool import Language
+from trees.learning.kripke.rule_tree import KripkePremise, RuleTree
+from trees.learning.kripke.search import BeamSearch, Bounds, Training
+from trees.learning.rules import Rule
+from trees.learning.shared.checks import (
+    amount,
+    check_fitted,
+    encode_labels,
+    instance_weights,
+    least_leaf,
+    tree_label,
+    warn_of_unpredicted,
+)
+from trees.learning.shared.justification import Justification
+from trees.learning.shared.one_tree import OneTree
 from trees.structures.graphs import (
     NODE,
     as_instances,
@@ -26,71 +43,95 @@ from trees.structures.graphs import (
 )
 
 
-class KripkeRule(NamedTuple):
-    """If ``formula`` holds in a model, its class is ``label``.
-
-    ``support`` is the share of the training instances that the rule decides, and ``confidence`` is
-    the share of those that have its class.
-    """
-
-    formula: Formula
-    label: Any
-    support: float
-    confidence: float
-
-
-class KripkeTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class KripkeTreeClassifier(OneTree, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Learns a full modal decision tree from labelled Kripke models or networkx graphs.
 
-    Each split asks a modal formula. One is made if it gains more information than its nodes cost,
-    at ``size_penalty * sqrt(instances)`` bits each. ``max_depth`` and ``min_samples_leaf`` bound
-    the tree of formulas, and ``max_nodes`` bounds ``tree_``, the ``ModalTree`` that asks them edge
-    by edge. Fitting has no random choices.
+    Each split asks a modal formula. Fitting has no random choices. It warns if instances of
+    different classes are bisimilar, since no formula tells those apart.
 
+    Parameters
+    ----------
+    counting, converse
+        Whether formulas may count successors, as ``<R>{3}p`` does, and look back, as ``<R^-1>p``.
+    size_penalty
+        A split must gain ``size_penalty * sqrt(instances)`` bits for each node of its formula.
+    max_formula_size
+        The most nodes of one formula, where ``~`` is free, and ``<->`` and ``<>{n}`` count twice.
+    max_depth, min_samples_leaf, class_weight, ccp_alpha
+        As in scikit-learn, for the tree of formulas. Only the ratios of weights matter.
+    max_nodes
+        The most nodes of ``tree_``, the ``ModalTree`` that asks the formulas edge by edge.
+
+    Examples
+    --------
     >>> from logic import KripkeModel
     >>> X = [KripkeModel({0: [], 1: ps}, [(0, 1)], 0) for ps in (["p"], ["p", "q"], ["q"], [])]
     >>> print(KripkeTreeClassifier().fit(X, ["sees p", "sees p", "not", "not"]))
-    if <>p:
-        sees p  (2 of 2)
-    else:
-        not  (2 of 2)
+    <>p
+    ├─ yes: sees p (2 of 2)
+    └─ no: not (2 of 2)
     """
+
+    # Pickles of version 0.1.0 lack these options.
+    counting, converse, class_weight, ccp_alpha = False, False, None, 0.0
 
     def __init__(
         self,
         *,
+        counting: bool = False,
+        converse: bool = False,
         max_depth: int | None = None,
-        min_samples_leaf: int = 1,
+        min_samples_leaf: int | float = 1,
         max_formula_size: int = 12,
         size_penalty: float = 0.2,
         max_nodes: int = 5_000,
+        class_weight: Any = None,
+        ccp_alpha: float = 0.0,
     ) -> None:
+        self.counting = counting
+        self.converse = converse
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf
         self.max_formula_size = max_formula_size
         self.size_penalty = size_penalty
         self.max_nodes = max_nodes
+        self.class_weight = class_weight
+        self.ccp_alpha = ccp_alpha
 
-    def fit(self, X: Any, y: Any, *, progress: Callable[[int], None] | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        progress: Callable[[int], None] | None = None,
+    ) -> Self:
         """Learn from models and their classes. ``progress`` is told of the instances settled."""
         if not (models := as_models(instances := as_instances(X))):
             raise InputError("there are no instances to learn from")
         warn_of_unread_attributes(instances)
         warn_of_other_kind(models, is_seen_from_outside(models[0]), "instance 0")
         classes, codes = encode_labels(y, len(models))
+        weights = instance_weights(sample_weight, self.class_weight, classes, codes)
+        kept = np.arange(len(models)) if weights is None else np.flatnonzero(weights)
         max_depth = inf if self.max_depth is None else whole_number(self.max_depth, "max_depth", 0)
         max_nodes = whole_number(self.max_nodes, "max_nodes", 1)
-        bits_per_node = amount(self.size_penalty, "size_penalty") * sqrt(len(models))
-        bounds = Bounds(
-            min(max(bits_per_node, 1e-6), 1e12),  # never 0, so that ties go to the smaller formula
-            whole_number(self.max_formula_size, "max_formula_size", 1),
-            whole_number(self.min_samples_leaf, "min_samples_leaf", 1),
-        )
-        union, initials = side_by_side(models)
-        search = Search(union, initials, codes, bounds)
-        grown = grow(search, initials, codes, max_depth, progress or (lambda _: None))
-        self._rules, self.tree_ = within_budget(grown, list(map(tree_label, classes)), max_nodes)
+        ccp_alpha, bounds = amount(self.ccp_alpha, "ccp_alpha"), self._bounds(len(kept))
+        union, initials = side_by_side(models[i] for i in kept)
+        weights = None if weights is None else weights[kept]
+        search = BeamSearch(Training(union, initials, codes[kept], weights), bounds)
+
+        tell = progress or (lambda _: None)
+        if len(kept) < len(models):
+            tell(len(models) - len(kept))
+        grown = grow(search, len(classes), max_depth, tell)
+        labels, family = list(map(tree_label, classes)), GRADED if self.counting else MODAL
+        self._rules, self.tree_ = within_budget(grown, ccp_alpha, labels, family, max_nodes)
         self.classes_ = classes
+        groups = self._rules.reached(union, initials) * len(kept) + search.profiles()
+        bisimilar = warn_of_bisimilar_instances(models, codes, kept, groups, bounds.language)
+        if not bisimilar and not ccp_alpha:
+            warn_of_unpredicted([self._rules], classes, max_depth)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -102,64 +143,64 @@ class KripkeTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """For each model, the shares of the classes among the training instances of its rule."""
-        union, initials = side_by_side(self._models(X))
-        counts = self._rules.counts[self._rules.leaves(union, initials)]
-        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+        return self._tree.shares[self._reached(X)]
 
-    def rules(self) -> list[KripkeRule]:
-        """One rule for each leaf of the tree of formulas. Exactly one holds in any model."""
-        check_fitted(self)
-        rules, total = [], int(self._rules.counts[0].sum())
-        for node, facts in self._rules.branches():
-            if node not in self._rules.questions:
-                label, right, count = self._verdict(node)
-                rules.append(KripkeRule(conjunction(facts), label, count / total, right / count))
-        return rules
+    def explain(self, x: Any) -> Justification:
+        """The rule that decides one model or graph, and the worlds that make it hold."""
+        [model] = self._models([x])
+        [leaf] = self._tree.reached(*side_by_side([model])).tolist()
+        return justify(self._rule_at(leaf), self._premises([leaf])[leaf].facts, model)
 
     def to_dict(self) -> dict[str, Any]:
-        """The format ``kripke-classifier/1``."""
-        check_fitted(self)
-        return to_document(Stored(self.get_params(), self.classes_, self._rules, self.tree_))
+        """The format ``kripke-classifier/1``, or ``/2`` with counts, converses or weights."""
+        stored = StoredClassifier(self.get_params(), self._tree, self.classes_, self.tree_)
+        return to_document(stored)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        """Read the format ``kripke-classifier/1``."""
+        """Read the format ``kripke-classifier``, in either version."""
         stored = from_document(data, tuple(cls().get_params()))
         fitted = cls(**stored.options)
         fitted.classes_, fitted._rules, fitted.tree_ = stored.classes, stored.rules, stored.tree
         return fitted
-
-    def __str__(self) -> str:
-        if not hasattr(self, "classes_"):
-            return repr(self)
-        lines: list[str] = []
-        questions = self._rules.questions
-        otherwise = {question.no for question in questions.values()}
-        for node, facts in self._rules.branches():
-            indent = "    " * len(facts)
-            if node in otherwise:
-                lines.append(f"{indent[4:]}else:")
-            if node in questions:
-                lines.append(f"{indent}if {questions[node].formula}:")
-            else:
-                lines.append("{}{}  ({} of {})".format(indent, *self._verdict(node)))
-        return "\n".join(map(printable, lines))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
 
-    def _models(self, X: Any) -> list[KripkeModel]:
+    @property
+    def _tree(self) -> RuleTree:
         check_fitted(self)
-        models = as_models(X)
-        if first := self._rules.questions.get(0):
-            parts = subformulas(first.formula)
-            outside = any(isinstance(f, Modality) and f.relation == NODE for f in parts)
-            warn_of_other_kind(models, outside, "the training instances")
+        return self._rules
+
+    def _reached(self, X: Any) -> Indices:
+        return self._tree.reached(*side_by_side(self._models(X)))
+
+    def _premises(self, leaves: list[int]) -> dict[int, KripkePremise]:
+        return self._tree.premises()
+
+    def _bounds(self, instances: int) -> Bounds:
+        for name in Language._fields:
+            if not isinstance(value := getattr(self, name), bool | np.bool_):
+                raise WrongTypeError(f"{name} is True or False, not {brief(value)}")
+        bits_per_node = amount(self.size_penalty, "size_penalty") * sqrt(instances)
+        return Bounds(
+            min(max(bits_per_node, 1e-6), 1e12),  # never 0, so that ties go to the smaller formula
+            whole_number(self.max_formula_size, "max_formula_size", 1),
+            least_leaf(self.min_samples_leaf, instances),
+            Language(bool(self.counting), bool(self.converse)),
+        )
+
+    def _models(self, X: Any) -> list[KripkeModel]:
+        first, models = self._tree.questions[0], as_models(X)
+        if first is not None:
+            warn_of_other_kind(models, NODE in relations_in(first), "the training instances")
         return models
 
-    def _verdict(self, node: int) -> tuple[Any, int, int]:
-        """A leaf's class, its training instances of that class, and all its training instances."""
-        counts = self._rules.counts[node]
-        return self.classes_.tolist()[counts.argmax()], int(counts.max()), int(counts.sum())
+
+class KripkeRule(tuple[Any, ...]):
+    """What pickles of version 0.1.0 call a rule. It loads as a ``Rule``."""
+
+    def __new__(cls, formula: Formula, label: Any, support: float, confidence: float) -> Any:
+        return Rule(formula, label, support, confidence, None, KripkePremise((formula,)))
