@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import NoReturn
 
 from logic import Formula, KripkeModel, Undecided, countermodel, extension, holds, is_valid
-from logic.formula import conjunction
+from logic.errors import listed
+from logic.formula import conjunction, relations_in
+from logic.frames import Frame, frame_fault, read_frame
 from proofs_tests.readings import current_family
-from trees import MODAL, InvalidTreeError
+from trees import GRADED, MODAL, InvalidTreeError
 
 TIMEOUT = 30.0
 """Seconds for one call of the prover. A typical call takes under a millisecond."""
@@ -22,7 +24,15 @@ class Refuted(AssertionError):
 
     def __init__(self, reason: str, **parts: object) -> None:
         super().__init__(reason)
-        self.parts = parts
+        self.reason, self.parts = reason, parts
+
+    def __str__(self) -> str:
+        """As pytest shows it: with the formula and the model, as code."""
+        shown = {name: part for name, part in self.shown().items() if part is not None}
+        return "\n  ".join([self.reason, *(f"{name} = {part!r}" for name, part in shown.items())])
+
+    def shown(self) -> dict[str, object]:
+        return self.parts
 
 
 class Invalid(Refuted):
@@ -31,6 +41,16 @@ class Invalid(Refuted):
     def __init__(self, reason: str, formula: Formula, model: KripkeModel) -> None:
         super().__init__(reason, model=model)
         self.formula = formula
+
+    def shown(self) -> dict[str, object]:
+        return {"formula": self.formula, **self.parts}
+
+
+class Blamed(Refuted):
+    """Two parts of the engine contradict each other."""
+
+    def __init__(self, how: str, **parts: object) -> None:
+        super().__init__(f"the engine is at fault: {how}", **parts)
 
 
 class LeftOpen(Undecided):
@@ -79,26 +99,42 @@ def exhibit(**parts: object) -> None:
     _current().exhibits.update(parts)
 
 
-def prove(statements: Formula | Mapping[str, Formula], model: KripkeModel | None = None) -> None:
+def prove(
+    statements: Formula | Mapping[str, Formula],
+    model: KripkeModel | None = None,
+    *,
+    frame: Frame = None,
+    assuming: Iterable[Formula] = (),
+) -> None:
     """Assert validity twice: at each world of ``model`` by the checker, everywhere by the prover.
 
     Several formulas come as a mapping, in which each one's key says what its failure means.
+    ``frame`` and ``assuming`` are the prover's. A model that does not meet them is passed over.
 
     >>> from logic import parse
-    >>> prove(parse("[](p & q) -> []p"))
+    >>> prove(parse("[]p -> p"), frame="S4")
     >>> prove({"K is not reflexive": parse("[]p -> p")})
     Traceback (most recent call last):
     proofs_tests.checks.Invalid: K is not reflexive
+      formula = parse('[]p -> p')
+      model = KripkeModel({'w0': []}, [], 'w0')
     """
     if not isinstance(statements, Mapping):
         statements = {"the model falsifies a formula that should be valid": statements}
-    everything = conjunction(statements.values())
+    everything, assumed = conjunction(statements.values()), listed(assuming, "assumptions")
+    together = conjunction([everything, *assumed]) if assumed else everything
+    classes = read_frame(frame, relations_in(together)) if frame is not None else {}
+    if model is not None and (
+        frame_fault(model, classes) or any(_falsified(model, f) for f in assumed)
+    ):
+        model = None
     _current().proved = True
     checked = model is None or len(extension(model, everything)) == len(model.worlds)
-    if is_valid(everything, timeout=TIMEOUT) and checked:
+    if checked and is_proved(everything, classes, assumed):
         return
     for reason, formula in statements.items():
-        if (found := countermodel(formula, timeout=TIMEOUT)) is not None:
+        found = countermodel(formula, frame=classes, assuming=assumed, timeout=TIMEOUT)
+        if found is not None:
             if holds(found, formula):
                 _disagree("the prover's countermodel satisfies the formula", formula, found)
             raise Invalid(reason, formula, found)
@@ -106,7 +142,12 @@ def prove(statements: Formula | Mapping[str, Formula], model: KripkeModel | None
             _disagree(
                 "the model falsifies a formula that the prover calls valid", formula, false_at
             )
-    raise Refuted("the engine is at fault: it rejects a conjunction and accepts each conjunct")
+    raise Blamed("it rejects a conjunction and accepts each conjunct")
+
+
+def is_proved(f: Formula, frame: Frame = None, assuming: Sequence[Formula] = ()) -> bool:
+    """Whether the formula is valid."""
+    return is_valid(f, frame=frame, assuming=assuming, timeout=TIMEOUT)
 
 
 def _falsified(model: KripkeModel, f: Formula) -> KripkeModel | None:
@@ -116,20 +157,22 @@ def _falsified(model: KripkeModel, f: Formula) -> KripkeModel | None:
 
 
 def _disagree(how: str, formula: Formula, model: KripkeModel) -> NoReturn:
-    raise Refuted(f"the engine is at fault: {how}", formula=formula, model=model)
+    raise Blamed(how, formula=formula, model=model)
 
 
 @contextmanager
 def by_construction(what: str) -> Iterator[None]:
     """For a claim that some tree exists: the checks of the tree that we built for it.
 
-    In ``MODAL`` the construction is the claim's proof, so its failure is reported as a refutation.
+    In ``MODAL`` and ``GRADED`` the construction is the proof, so its failure is a refutation.
     In another family some other tree may serve, so the example is left open.
     """
     try:
         yield
+    except Blamed:
+        raise
     except (AssertionError, InvalidTreeError) as error:
-        if current_family() != MODAL:
+        if current_family() not in (MODAL, GRADED):
             raise LeftOpen(f"{what} fails in this family, though another tree may serve") from error
         if isinstance(error, InvalidTreeError):
             raise Refuted(f"{what} is at fault: {error}") from error

@@ -1,6 +1,5 @@
 """``mdt verify``. Every call of ``mdt`` imports this module, so it imports nothing slow."""
 
-import os
 import signal
 import sys
 import threading
@@ -13,8 +12,8 @@ from typing import Annotated, Any
 
 import typer
 
-from logic.errors import InputError
-from trees import load_tree
+from logic.formats.overwriting import plan_outputs
+from trees import MODAL, load_tree
 from trees.cli.app import Json
 from trees.cli.output import Status, finish, say, say_json
 
@@ -44,13 +43,22 @@ def verify(
     ] = None,
     exhaustive: Annotated[
         bool,
-        typer.Option("--exhaustive", help="Prove lemma-1 and correctness for all small trees."),
+        typer.Option(
+            "--exhaustive", help="Try every small case. By default, of lemma-1 and correctness."
+        ),
     ] = False,
     splits: Annotated[
-        int | None, _option("N", "With --exhaustive: trees of up to N splits.  [default: 4]")
+        int | None, _option("N", "With --exhaustive: trees of up to N splits.")
+    ] = None,
+    worlds: Annotated[
+        int | None, _option("N", "With --exhaustive: models of up to N worlds.")
+    ] = None,
+    size: Annotated[
+        int | None, _option("N", "With --exhaustive: formulas of up to N nodes.")
     ] = None,
     letters: Annotated[
-        str | None, _option("NAMES", "With --exhaustive: their letters.  [default: p,q]")
+        str | None,
+        _option("NAMES", "With --exhaustive: the letters for those two claims.  [default: p,q]"),
     ] = None,
     height: Annotated[
         int | None,
@@ -75,13 +83,13 @@ def verify(
     if list_:
         _list(json)
         return
-    if report is not None:
-        _check_writable(report)
+    plan_outputs(report)
     # What a researcher's own code prints must not mix with the result.
     with _termination_interrupts(), redirect_stdout(sys.stderr):
-        under_test = as_reading("standard" if reading is None else reading)
-        with verification.calling_rules(under_test.family):
-            own_tree = None if tree is None else load_tree(tree, family=under_test.family)
+        under_test = None if reading is None else as_reading(reading)
+        family = None if under_test is None else under_test.family
+        with verification.calling_rules(family or MODAL):
+            own_tree = None if tree is None else load_tree(tree, family=family)
         result = verification.verify(
             *claims or (),
             reading=under_test,
@@ -90,6 +98,8 @@ def verify(
             tree=own_tree,
             exhaustive=exhaustive,
             splits=splits,
+            worlds=worlds,
+            size=size,
             letters=letters,
             height=height,
             jobs=jobs,
@@ -105,28 +115,21 @@ def verify(
     finish([_STATUS[result.status]])
 
 
-def _check_writable(report: Path) -> None:
-    """Say so now, and not after an hour's work."""
-    for fine, cause in (
-        (not os.path.isdir(report), "it is a folder"),
-        (os.path.isdir(report.parent), "its folder does not exist"),
-        (os.access(report.parent, os.W_OK), "its folder is read-only"),
-    ):
-        if not fine:
-            raise InputError(f"{report}: cannot be written: {cause}")
-
-
 def _list(json: bool) -> None:
     from proofs_tests.claims.registry import as_claim, claim_ids
     from proofs_tests.readings import READINGS
 
     claims = [as_claim(name) for name in claim_ids()]
     if json:
-        entries = [{"id": c.id, "source": c.source, "statement": c.statement} for c in claims]
+        entries = [
+            {"id": c.id, "source": c.source, "statement": c.statement, "lean": c.lean}
+            for c in claims
+        ]
         say_json({"claims": entries, "readings": list(READINGS)})
         return
     for claim in claims:
         say(f"{claim.id} ({claim.source})\n{indent(fill(claim.statement, 96), '    ')}")
+        say(f"    Lean: {', '.join(claim.lean) or 'none, as it is about the Python code'}")
     say(f"\nreadings:\n{indent(fill(', '.join(READINGS), 96, break_on_hyphens=False), '    ')}")
 
 

@@ -13,6 +13,8 @@ def pytest_pycollect_makeitem(
         return None
 
     def test() -> None:
+        if obj.needs is not None:
+            pytest.importorskip(obj.needs[0])
         verification = verify(obj, seed=0)
         if verification.stopped:
             raise KeyboardInterrupt

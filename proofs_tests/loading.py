@@ -4,8 +4,10 @@ import importlib
 import os
 import sys
 from functools import reduce
+from pathlib import Path
 
-from logic.errors import InputError, brief, suggestion
+from logic.errors import InputError, brief, located, suggestion
+from logic.formats.overwriting import note_input
 
 
 def load_object(name: str) -> object:
@@ -28,6 +30,9 @@ def load_object(name: str) -> object:
         if folder not in sys.path:  # for what the module imports later, and for joblib's workers
             sys.path.append(folder)
         sys.dont_write_bytecode = writes
+    if file := getattr(module, "__file__", None):
+        with located(file):
+            note_input(Path(file))
     try:
         return reduce(getattr, attribute.split("."), module)
     except AttributeError:

@@ -1,4 +1,4 @@
-"""Readings of the papers: the right one, and wrong ones that the claims must refute."""
+"""Readings of the papers: the right one, graded trees, and wrong ones for the claims to refute."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 
 from logic.errors import InputError, WrongTypeError, brief, suggestion
-from logic.formula import Formula, check_name, disjunction
+from logic.formula import Formula, GradedBox, box, check_name, disjunction
 from proofs_tests.loading import load_object
-from trees import MODAL, Family, ModalTree, paths
+from trees import GRADED, MODAL, Family, ModalTree, paths
 from trees.conditions import CONDITIONS
 from trees.family import check_family
 
@@ -47,6 +47,11 @@ def _always_v1(path: paths.Path) -> int:
     return 1
 
 
+def _wrong_dual(decision: Formula, a: Formula, b: Formula, agree: bool) -> Formula:
+    f = paths.table(decision, a, b, agree)
+    return box(f.operand, f.relation, f.count - 1) if isinstance(f, GradedBox) else f
+
+
 def _without(condition: int) -> Family:
     kept = CONDITIONS[: condition - 1] + CONDITIONS[condition:]
     return replace(MODAL, name=f"without-condition-{condition}", conditions=kept)
@@ -61,9 +66,11 @@ READINGS = {
     reading.name: reading
     for reading in (
         STANDARD,
+        _of(GRADED),
         _of(replace(MODAL, name="printed-class-formula", class_formula=_any_path_formula)),
         _of(replace(MODAL, name="always-conjunctive", path_formula=_first_row)),
         _of(replace(MODAL, name="no-back-edges", contributor=_always_v1)),
+        _of(replace(GRADED, name="wrong-graded-dual", path_formula=_wrong_dual)),
         Reading(name="non-strict-margin", strict_margin=False),
         Reading(name="unbalanced", balanced=False),
         *(_of(_without(condition)) for condition in range(1, 6)),

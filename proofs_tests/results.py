@@ -16,3 +16,6 @@ class Verification(Findings):
 
     def __repr__(self) -> str:
         return "\n".join(text.lines(self))
+
+    def _repr_html_(self) -> str:
+        return page.fragment(self)

@@ -4,27 +4,36 @@ from __future__ import annotations
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain, pairwise
 
 from logic import LogicError, Undecided
-from logic.errors import InputError, WrongTypeError, brief, whole_number
+from logic.errors import (
+    InputError,
+    MissingToolError,
+    WrongTypeError,
+    brief,
+    import_extra,
+    whole_number,
+)
 from proofs_tests.claims.registry import Claim, as_claim, claim_ids
-from proofs_tests.readings import Reading, as_reading
-from proofs_tests.reporting.progress import showing_progress
-from proofs_tests.reporting.results import installed_versions
-from proofs_tests.results import ClaimResult, Verification
-from proofs_tests.running import exhaustion
+from proofs_tests.readings import Reading, as_reading, under
+from proofs_tests.reporting.progress import Show, showing_progress
+from proofs_tests.reporting.results import ClaimResult, installed_versions
+from proofs_tests.results import Verification
+from proofs_tests.running.combinations import combinations
+from proofs_tests.running.exhaustion import CLAIMS, exhaustion, is_proved_for_all_models
 from proofs_tests.running.judging import judge
-from proofs_tests.running.one_tree import prove_for_tree, unreachable_leaves
-from proofs_tests.running.sampling import sampling_shards
+from proofs_tests.running.one_tree import OneTree, unreachable_leaves
+from proofs_tests.running.plans import MAX_CASES, MAX_CASES_ON_A_CLUSTER, Plan, Unplanned
+from proofs_tests.running.sampling import Sampling
 from proofs_tests.running.shards import Shard, ending_in_doubt, sent_by_value
 from proofs_tests.running.spreading import spread
 from proofs_tests.running.tally import Tally, describe
 from proofs_tests.strategies.alphabet import LetterNames, as_atoms
+from proofs_tests.strategies.decisions import logging_decisions
 from trees import MODAL, Family, ModalTree
 from trees.family import check_family
 from trees.tree import from_skeleton, skeleton_of
@@ -39,6 +48,8 @@ def verify(
     tree: ModalTree | None = None,
     exhaustive: bool = False,
     splits: int | None = None,
+    worlds: int | None = None,
+    size: int | None = None,
     letters: LetterNames | None = None,
     height: int | None = None,
     jobs: int = 1,
@@ -49,8 +60,13 @@ def verify(
 
     A claim is a name, or a conjecture of your own under Hypothesis's ``@given``. It is read in
     ``family``, by default ``MODAL``, or in a ``reading``, and tried on so many random ``examples``.
-    With ``tree`` it is proved for that tree instead. With ``exhaustive`` it is proved for all trees
-    of up to ``splits`` splits over ``letters``, and for all path shapes up to ``height``.
+    With ``tree`` it is proved for that tree instead.
+
+    With ``exhaustive`` it is tried on every tree of up to ``splits`` splits, model of up to
+    ``worlds`` worlds and formula of up to ``size`` nodes that its strategies could draw, smallest
+    first. A bound that is not given goes as far as 300,000 cases allow. ``lemma-1`` and
+    ``correctness``, the default then, are proved for all models, on the trees over ``letters`` and
+    the path shapes up to ``height``.
 
     ``jobs`` cores (-1 for all), or the Dask cluster at ``scheduler``, share the work. That does not
     change the result for a ``seed``. Ctrl-C ends the run, and what is unfinished is undecided.
@@ -66,39 +82,47 @@ def verify(
     _check_spreading(jobs, scheduler)
     if exhaustive and tree is not None:
         raise InputError("a run is either exhaustive or for one tree, not both")
-    if not exhaustive and (splits, letters, height) != (None, None, None):
-        raise InputError("splits, letters and height bound an exhaustive run, and this is not one")
+    least = {"splits": 0, "worlds": 1, "size": 1, "height": 0}
+    asked = {"splits": splits, "worlds": worlds, "size": size, "height": height}
+    bounds = {key: whole_number(n, key, least[key]) for key, n in asked.items() if n is not None}
+    if not exhaustive and (bounds or letters is not None):
+        named = next(iter(bounds), "letters")
+        raise InputError(f"{named} is a bound of an exhaustive run, and this is not one")
 
+    skipped: dict[str, str] = {}
     if exhaustive:
-        chosen = _only(claims or exhaustion.CLAIMS, exhaustion.can_exhaust, "exhausted")
-        letters = None if letters is None else as_atoms(letters)
-        bounds = [exhaustion.bounded(c, under_test.family, splits, letters, height) for c in chosen]
-        runs = [_Run(each.claim, each.shards(), each) for each in bounds]
+        limit = MAX_CASES if scheduler is None else MAX_CASES_ON_A_CLUSTER
+        with under(under_test):
+            runs = _exhaustive(_claims(claims or CLAIMS), bounds, letters, limit)
     elif tree is not None:
         with calling_rules(under_test.family):
             tree = from_skeleton(skeleton_of(tree), under_test.family)
-        chosen = _only(claims, lambda claim: claim.each_tree, "proved for one tree")
-        runs = [_Run(c, [Shard(c.id, partial(prove_for_tree, c, tree, seed))]) for c in chosen]
+        runs = [_Run(OneTree(claim=c, tree=tree, seed=seed)) for c in _about_a_tree(claims)]
     else:
-        runs = [_Run(claim, sampling_shards(claim, examples, seed)) for claim in _claims(claims)]
+        chosen = _claims(claims)
+        skipped = {} if claims else _lacking_a_package(chosen)
+        kept = (claim for claim in chosen if claim.id not in skipped)
+        runs = [_Run(Sampling(claim=claim, total=examples, seed=seed)) for claim in kept]
 
-    sampled = not exhaustive and tree is None
     leaves, stopped = None, None
     try:
-        with showing_progress(progress, examples if sampled else None) as show:
+        with showing_progress(progress) as show:
             _work(runs, under_test, jobs, scheduler, show)
         leaves = None if tree is None else unreachable_leaves(tree)
     except KeyboardInterrupt:
         stopped = "the run was interrupted"
     except Undecided as error:
         stopped = str(error)
+    with under(under_test):
+        results = tuple(run.result(stopped) for run in runs)
     return Verification(
         seed=seed,
         reading=under_test.name,
-        claims=tuple(run.result(stopped, sampled) for run in runs),
+        claims=results,
         stopped=stopped,
         unreachable_leaves=leaves,
         versions=installed_versions(),
+        skipped=skipped,
     )
 
 
@@ -117,18 +141,14 @@ def calling_rules(family: Family) -> Iterator[None]:
 class _Run:
     """One claim's work, and what has come of it so far."""
 
-    claim: Claim
-    shards: Iterable[Shard]
-    bounds: exhaustion.Exhaustion | None = None
+    plan: Plan
     tally: Tally = field(default_factory=Tally)
     proved: Counter[tuple[str, int]] = field(default_factory=Counter)
-    """For each stage of an exhaustive run, the examples before the first that was not proved."""
     finished: bool = False
 
     def needed_shards(self) -> Iterator[Shard]:
-        for shard, following in pairwise(
-            chain(ending_in_doubt(self.claim.id, self.shards), [None])
-        ):
+        shards = ending_in_doubt(self.plan.claim.id, self.plan.shards())
+        for shard, following in pairwise(chain(shards, [None])):
             if shard is None or self.tally.counterexample is not None:
                 return
             yield shard._replace(last=following is None)
@@ -139,33 +159,59 @@ class _Run:
         self.tally.add(tally)
         self.finished = shard.last
 
-    def result(self, stopped: str | None, sampled: bool) -> ClaimResult:
-        complete = self.finished and self.tally.is_clean
-        covered = self.bounds.covered(self.proved, complete=complete) if self.bounds else ()
+    def result(self, stopped: str | None) -> ClaimResult:
+        covered = self.plan.covered(self.proved, complete=self.finished and self.tally.is_clean)
         unfinished = None if self.finished else stopped or "some of its work was not done"
-        return judge(
-            self.claim, self.tally, unfinished=unfinished, sampled=sampled, covered=covered
+        return judge(self.plan, self.tally, unfinished=unfinished, covered=covered)
+
+
+def _exhaustive(
+    claims: Sequence[Claim], bounds: dict[str, int], letters: LetterNames | None, limit: int
+) -> list[_Run]:
+    """Each claim's run. All are planned first, so that any refusal comes at once."""
+    if not any(map(is_proved_for_all_models, claims)) and (
+        letters is not None or "height" in bounds
+    ):
+        raise InputError(
+            f"letters and height bound only {' and '.join(CLAIMS)}. "
+            f"Other claims take splits, worlds and size, and their strategies give the letters"
         )
+    letters = None if letters is None else as_atoms(letters)
+    runs = []
+    for claim in claims:
+        plan: Plan
+        with logging_decisions((tally := Tally()).decisions):
+            try:
+                if is_proved_for_all_models(claim):
+                    plan = exhaustion(claim, bounds.get("splits"), letters, bounds.get("height"))
+                else:
+                    plan = combinations(claim, bounds, limit)
+            except LogicError:
+                raise
+            except Exception as error:  # in a researcher's rule or strategy
+                plan = Unplanned(claim=claim, doubt=describe(error))
+        runs.append(_Run(plan, tally))
+    return runs
 
 
 def _work(
-    runs: Sequence[_Run],
-    reading: Reading,
-    jobs: int,
-    scheduler: str | None,
-    show: Callable[[str, int], None],
+    runs: Sequence[_Run], reading: Reading, jobs: int, scheduler: str | None, show: Show
 ) -> None:
-    by_id = {run.claim.id: run for run in runs}
+    by_id = {run.plan.claim.id: run for run in runs}
     shards = chain.from_iterable(run.needed_shards() for run in runs)
     code = [*vars(reading.family).values(), *reading.family.conditions]
-    show(runs[0].claim.id, 0)
+
+    def report(run: _Run) -> None:
+        show(run.plan.claim.id, run.tally.examples, run.plan.total, run.plan.bounds)
+
+    report(runs[0])
     with (
-        sent_by_value([*code, *(run.claim.body for run in runs)]),
+        sent_by_value([*code, *(run.plan.claim.body for run in runs)]),
         closing(spread(shards, reading, jobs, scheduler)) as tallies,
     ):
         for shard, tally in tallies:
             by_id[shard.claim].take(shard, tally)
-            show(shard.claim, by_id[shard.claim].tally.examples)
+            report(by_id[shard.claim])
 
 
 def _reading(family: Family | None, reading: object, tree: ModalTree | None) -> Reading:
@@ -186,14 +232,27 @@ def _claims(wanted: Sequence[object]) -> list[Claim]:
     return list(chosen.values())
 
 
-def _only(wanted: Sequence[object], fits: Callable[[Claim], bool], how: str) -> list[Claim]:
-    """The wanted claims, which must all fit, or by default all that do."""
+def _about_a_tree(wanted: Sequence[object]) -> list[Claim]:
+    """The wanted claims, which must all be about a tree, or by default all that are."""
     chosen = _claims(wanted)
     for claim in chosen if wanted else ():
-        if not fits(claim):
-            others = ", ".join(other.id for other in _claims(()) if fits(other))
-            raise InputError(f"{brief(claim.id)} cannot be {how}; these can: {others}")
-    return list(filter(fits, chosen))
+        if not claim.each_tree:
+            others = ", ".join(other.id for other in _about_a_tree(()))
+            raise InputError(
+                f"{brief(claim.id)} cannot be proved for one tree; these can: {others}"
+            )
+    return [claim for claim in chosen if claim.each_tree]
+
+
+def _lacking_a_package(claims: Sequence[Claim]) -> dict[str, str]:
+    reasons = {}
+    for claim in claims:
+        try:
+            if claim.needs is not None:
+                import_extra(*claim.needs)
+        except MissingToolError as error:
+            reasons[claim.id] = str(error)
+    return reasons
 
 
 def _check_spreading(jobs: int, scheduler: str | None) -> None:

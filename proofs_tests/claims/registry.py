@@ -6,11 +6,14 @@ import importlib
 import inspect
 import pkgutil
 import sys
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial, wraps
 from typing import Any
+from unittest.mock import patch
 
-from hypothesis import is_hypothesis_test
+from hypothesis import __version__, example, is_hypothesis_test
 from hypothesis.strategies import SearchStrategy
 
 from logic.errors import InputError, WrongTypeError, brief, suggestion
@@ -37,11 +40,13 @@ class Claim:
     statement: str
     body: Callable[..., object]
     strategies: Mapping[str, SearchStrategy[Any]]
-    explicit: tuple[Mapping[str, object], ...]
-    """The arguments given with Hypothesis's ``@example``."""
+    explicit: Callable[[], list[dict[str, object]]]
+    """Lists the arguments given with Hypothesis's ``@example``."""
     source: str = "conjecture"
     nontrivial: str = ""
     each_tree: bool = False
+    lean: tuple[str, ...] = ()
+    needs: tuple[str, str] | None = None
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         # A worker has the suite's own claims already.
@@ -51,13 +56,19 @@ class Claim:
 
 
 def claim(
-    *, source: str, nontrivial: str, each_tree: bool = False
+    *,
+    source: str,
+    nontrivial: str,
+    each_tree: bool = False,
+    lean: str = "",
+    needs: tuple[str, str] | None = None,
 ) -> Callable[[Callable[..., None]], Claim]:
     """Declare the claim of a file in ``claims/``, whose docstring states it. Goes above ``@given``.
 
     ``source`` is the place in a paper, or ``"ours"``. ``nontrivial`` ends the sentence "An example
     is non-trivial when". With ``each_tree``, the body takes ``(tree, model)`` and settles the claim
-    for that tree, so that ``--tree`` can use it.
+    for that tree, so that ``--tree`` can use it. ``lean`` names its theorems in
+    ``lean/Theorems.lean``. ``needs`` is a module and its extra, without which it is skipped.
     """
 
     def declare(given: Callable[..., None]) -> Claim:
@@ -69,6 +80,8 @@ def claim(
             source=source,
             nontrivial=nontrivial,
             each_tree=each_tree,
+            lean=tuple(lean.split()),
+            needs=needs,
         )
 
     return declare
@@ -115,16 +128,51 @@ def _from_given(test: Any) -> Claim:
     if unfilled := list(inspect.signature(test).parameters):
         raise InputError(f"@given has no strategy for {brief(unfilled)} of {test.__name__}")
     body = test.hypothesis.inner_test
-    names = list(inspect.signature(body).parameters)
-    examples = reversed(getattr(test, "hypothesis_explicit_examples", ()))
+    # Hypothesis has no public name for the strategies, so they are known by their type.
+    strategies = [
+        part
+        for part in vars(test.hypothesis).values()
+        if isinstance(part, Mapping) and any(isinstance(s, SearchStrategy) for s in part.values())
+    ]
+    if not strategies:
+        raise InputError(f"Hypothesis {__version__} hides the strategies of {test.__name__}")
+    if _explicit(example(1)(lambda x: None), ["x"]) == [{"x": 1}]:
+        explicit = _explicit(test, list(inspect.signature(body).parameters)).copy
+    else:
+        explicit = partial(_tried_by, test)
     return Claim(
         id=_id_of(test.__name__),
         statement=_one_line(test),
         body=body,
-        strategies=test.hypothesis._given_kwargs,
-        explicit=tuple(
-            dict(zip(names, each.args, strict=False), **each.kwargs)
-            for each in examples
-            if not each.raises
-        ),
+        strategies=strategies[0],
+        explicit=explicit,
     )
+
+
+def _explicit(test: Any, names: list[str]) -> list[dict[str, object]]:
+    """The arguments of each ``@example``, from where Hypothesis keeps them today."""
+    try:
+        return [
+            dict(zip(names, each.args, strict=False), **each.kwargs)
+            for each in reversed(test.hypothesis_explicit_examples)
+            if not each.raises
+        ]
+    except AttributeError:
+        return []
+
+
+def _tried_by(test: Any) -> list[dict[str, object]]:
+    """The slow and public way to them: all that the test tries when it is called."""
+    warnings.warn(
+        f"Hypothesis {__version__} hides @example, so a seed may not repeat a run", stacklevel=1
+    )
+    tried: list[dict[str, object]] = []
+    body = test.hypothesis.inner_test
+
+    @wraps(body)
+    def record(*arguments: object, **named: object) -> None:
+        tried.append(inspect.signature(body).bind(*arguments, **named).arguments)
+
+    with patch.object(test.hypothesis, "inner_test", record):
+        test()
+    return tried

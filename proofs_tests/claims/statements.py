@@ -1,21 +1,51 @@
 """Notions that several claims share."""
 
 from collections.abc import Iterator
+from functools import cache
+from typing import Any
 
-from logic import TOP, Formula, is_satisfiable
+from hypothesis import strategies as st
+
+from logic import BOTTOM, TOP, Formula, is_satisfiable
 from logic.limits import check_limit
 from proofs_tests.checks import TIMEOUT
-from trees import ModalTree
-from trees.decisions import is_decision
+from proofs_tests.readings import current_family
+from proofs_tests.strategies import formulas
+from proofs_tests.strategies.decisions import counts, usual_language
+from trees import Family, ModalTree
+from trees.construction.relaxation import Relaxation
+from trees.decisions import is_graded_decision
 from trees.tree import skeleton_of
 
 # The paths between all nodes and their ancestors are cubic in a tree's height.
 MAX_EDGES_FROM_ANCESTORS = 10_000_000
 
 
+def family_formulas(**sizes: Any) -> st.SearchStrategy[Formula]:
+    """Formulas in the language of the family under test: with counts and converse, if it counts."""
+
+    @cache
+    def of(family: Family) -> st.SearchStrategy[Formula]:
+        relations, max_count = usual_language(family)
+        return formulas(relations=relations, max_count=max_count, **sizes)
+
+    return st.composite(lambda draw: draw(of(current_family())))()
+
+
+def yes_and_no(tree: ModalTree) -> tuple[Formula, Formula]:
+    """The formulas of those two classes, of which the tree for a trivial formula has only one."""
+    yes, no = (tree.class_formula(c) if c in tree.classes else BOTTOM for c in ("yes", "no"))
+    return yes, no
+
+
+def may_hold(f: Formula) -> bool:
+    """Whether a formula is satisfiable once ``R^-1`` is taken as a relation of its own."""
+    return is_satisfiable(Relaxation()(f) if counts(current_family()) else f, timeout=TIMEOUT)
+
+
 def is_substantial(f: Formula) -> bool:
     """Whether a formula is contingent, and more than one decision."""
-    return not is_decision(f) and all(is_satisfiable(g, timeout=TIMEOUT) for g in (f, ~f))
+    return not is_graded_decision(f) and all(map(may_hold, (f, ~f)))
 
 
 def paths_to_splits(tree: ModalTree) -> Iterator[tuple[str, str]]:

@@ -28,7 +28,11 @@ def subsets_past_the_margin(draw: st.DrawFn) -> Case:
     return Case(tree, X, t * 3, S, t, "subset", meets_hypotheses=False)
 
 
-@claim(source="ours", nontrivial="the accuracies differ, and the bound is less than 1")
+@claim(
+    source="ours",
+    lean="accuracy_gap",
+    nontrivial="the accuracies differ, and the bound is less than 1",
+)
 @given(subsets_past_the_margin())
 def test_accuracy_gap(case: Case) -> None:
     tree, X, y, S, t, *_ = case

@@ -13,6 +13,7 @@ from trees import ModalTree
 
 @claim(
     source="Theorem 2",
+    lean="theorem_2",
     nontrivial="the tree has two or more classes and a path of two or more edges",
     each_tree=True,
 )

@@ -6,16 +6,30 @@ from unittest.mock import patch
 
 from hypothesis import given
 
-from logic import TOP, And, Box, Diamond, Formula, Implies, KripkeModel, checker
+from logic import (
+    TOP,
+    And,
+    Box,
+    Diamond,
+    Formula,
+    GradedBox,
+    GradedDiamond,
+    Implies,
+    KripkeModel,
+    checker,
+)
 from proofs_tests.checks import Refuted, nontrivial, observe
 from proofs_tests.claims.registry import claim
 from proofs_tests.strategies import modal_trees, models
+from proofs_tests.strategies.decisions import counts
 from trees import Family, ModalTree
+from trees.family import allows
 from trees.tree import skeleton_of
 
 
 @claim(
     source="Theorem 1",
+    lean="theorem_1",
     nontrivial="the tree has a path of two or more edges, and the run evaluates a formula",
     each_tree=True,
 )
@@ -43,15 +57,17 @@ def test_efficiency(tree: ModalTree, model: KripkeModel) -> None:
 
 
 def in_grammar(f: Formula, family: Family) -> bool:
-    """``φ ::= λ | λ & (φ & φ) | λ -> (φ -> φ) | <>(φ & φ) | [](φ -> φ)``."""
+    """``φ ::= λ | λ & (φ & φ) | λ -> (φ -> φ) | <>(φ & φ) | [](φ -> φ)``, with any counts."""
     waiting = [f]
     while waiting:
         match waiting.pop():
-            case decision if decision is TOP or family.decisions(decision):
+            case decision if decision is TOP or allows(family, decision):
                 pass
-            case And(first, And(a, b)) | Implies(first, Implies(a, b)) if family.decisions(first):
+            case And(first, And(a, b)) | Implies(first, Implies(a, b)) if allows(family, first):
                 waiting += a, b
             case Diamond(And(a, b)) | Box(Implies(a, b)):
+                waiting += a, b
+            case GradedDiamond(And(a, b)) | GradedBox(Implies(a, b)) if counts(family):
                 waiting += a, b
             case _:
                 return False

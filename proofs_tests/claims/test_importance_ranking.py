@@ -21,7 +21,9 @@ def with_corners(case: Case) -> Case:
 
 
 @claim(
-    source="ours", nontrivial="the hypotheses hold with ε > 0, and the importances are not all 0"
+    source="ours",
+    lean="importance_ranking",
+    nontrivial="the hypotheses hold with ε > 0, and the importances are not all 0",
 )
 @given(subsets().map(with_corners))
 def test_importance_ranking(case: Case) -> None:

@@ -12,6 +12,7 @@ from trees import ModalTree
 
 @claim(
     source="Lemma 1",
+    lean="lemma_1",
     nontrivial="the tree has a path of two or more edges, so that the table of formulas is used",
     each_tree=True,
 )

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from logic import And, Formula, Iff, Implies, KripkeModel, Or, parse
 from proofs_tests.checks import LeftOpen, by_construction, exhibit, nontrivial, prove
 from proofs_tests.claims.registry import claim
-from proofs_tests.claims.statements import is_substantial
+from proofs_tests.claims.statements import family_formulas, is_substantial
 from proofs_tests.claims.witnesses import search_for_witness
 from proofs_tests.readings import current_family
-from proofs_tests.strategies import formulas, models
+from proofs_tests.strategies import models
 from trees import ModalTree
 from trees.construction import witness_tree
 
@@ -24,9 +24,10 @@ small = st.tuples(st.sampled_from([And, Or, Implies, Iff]), operands, operands).
 
 @claim(
     source="Lemma 2",
+    lean="lemma_2",
     nontrivial="the formula is neither valid nor unsatisfiable, and is more than one decision",
 )
-@given(small | formulas() | formulas(max_size=20), models())
+@given(small | family_formulas() | family_formulas(max_size=20), models())
 def test_lemma_2(formula: Formula, model: KripkeModel) -> None:
     nontrivial(is_substantial(formula))
     try:

@@ -13,7 +13,11 @@ from proofs_tests.strategies.learned import LearningProblem, problems
 from trees.representativeness import certify
 
 
-@claim(source="ours", nontrivial="the hypotheses hold with ε above half of the margin")
+@claim(
+    source="ours",
+    lean="modal_representativeness",
+    nontrivial="the hypotheses hold with ε above half of the margin",
+)
 @given(
     problems(one_shape=True, max_depth=2),
     st.sampled_from(["subset", "full"]),

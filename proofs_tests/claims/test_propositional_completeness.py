@@ -10,6 +10,7 @@ from logic import Formula, Iff, KripkeModel
 from logic.formats.sympy_logic import to_sympy
 from proofs_tests.checks import by_construction, exhibit, nontrivial, prove
 from proofs_tests.claims.registry import claim
+from proofs_tests.claims.statements import yes_and_no
 from proofs_tests.readings import current_family
 from proofs_tests.strategies import formulas, models
 from trees import PROPOSITIONAL
@@ -18,7 +19,11 @@ from trees.construction import propositional_tree
 FOUR_LETTERS = "p q r s"
 
 
-@claim(source="Theorem 3", nontrivial="the formula's truth depends on two or more letters")
+@claim(
+    source="Theorem 3",
+    lean="theorem_3_propositional",
+    nontrivial="the formula's truth depends on two or more letters",
+)
 @given(
     formulas(letters=FOUR_LETTERS, relations=(), min_size=5),
     models(letters=FOUR_LETTERS, relations=()),
@@ -26,11 +31,14 @@ FOUR_LETTERS = "p q r s"
 def test_propositional_completeness(formula: Formula, model: KripkeModel) -> None:
     # Propositional trees, with the formulas of the family under test.
     family = replace(
-        current_family(), decisions=PROPOSITIONAL.decisions, conditions=PROPOSITIONAL.conditions
+        current_family(),
+        decisions=PROPOSITIONAL.decisions,
+        conditions=PROPOSITIONAL.conditions,
+        extra_decisions=(),
     )
     with by_construction("Shannon's expansion"):
         exhibit(tree=(tree := propositional_tree(formula, family=family)))
-        yes, no = tree.class_formula("yes"), tree.class_formula("no")
+        yes, no = yes_and_no(tree)
         equivalences = {
             "the class 'yes' and the formula disagree": Iff(yes, formula),
             "the class 'no' and the formula's negation disagree": Iff(no, ~formula),

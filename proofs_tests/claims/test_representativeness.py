@@ -13,6 +13,7 @@ from trees.representativeness import Certificate, certify
 
 @claim(
     source="Theorem 1 of the poster",
+    lean="poster_theorem_1",
     nontrivial="the hypotheses hold with ε above half of the margin",
 )
 @given(subsets())

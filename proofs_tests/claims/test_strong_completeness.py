@@ -9,9 +9,11 @@ from logic import And, Box, Diamond, Formula, Iff, Implies, KripkeModel, Not, Or
 from logic.errors import TooLargeError
 from proofs_tests.checks import LeftOpen, by_construction, exhibit, nontrivial, observe, prove
 from proofs_tests.claims.registry import claim
+from proofs_tests.claims.statements import family_formulas, yes_and_no
 from proofs_tests.readings import current_family
-from proofs_tests.strategies import formulas, models
-from trees import ModalTree
+from proofs_tests.strategies import models
+from proofs_tests.strategies.decisions import counts
+from trees import GRADED, MODAL, ModalTree
 from trees.construction import exact_tree
 from trees.tree import skeleton_of
 
@@ -26,12 +28,16 @@ joined = st.builds(
 )
 
 
-@claim(source="ours", nontrivial="the formula is modal, and its tree has two or more splits")
-@given(joined | formulas(max_size=8), models(max_worlds=2))
+@claim(
+    source="ours",
+    lean="strong_completeness graded_strong_completeness",
+    nontrivial="the formula is modal, and its tree has two or more splits",
+)
+@given(joined | family_formulas(max_size=8), models(max_worlds=2))
 def test_strong_completeness(formula: Formula, model: KripkeModel) -> None:
     with by_construction("the exact tree"):
         try:
-            built = exact_tree(formula)
+            built = exact_tree(formula, family=GRADED if counts(current_family()) else MODAL)
         except TooLargeError as error:
             raise LeftOpen(str(error)) from error
         exhibit(tree=built)
@@ -40,10 +46,11 @@ def test_strong_completeness(formula: Formula, model: KripkeModel) -> None:
         observe("the tree has a back-edge", bool(skeleton_of(tree).back_edges))
         assert {"yes", "no"}.issuperset(tree.classes), "the tree has a third class"
         assert (tree.classify(model) == "yes") == holds(model, formula), "the run's class is wrong"
+        yes, no = yes_and_no(tree)
         prove(
             {
-                "the class 'yes' and the formula disagree": Iff(tree.class_formula("yes"), formula),
-                "the class 'no' and its negation disagree": Iff(tree.class_formula("no"), ~formula),
+                "the class 'yes' and the formula disagree": Iff(yes, formula),
+                "the class 'no' and its negation disagree": Iff(no, ~formula),
             },
             model,
         )

@@ -27,7 +27,11 @@ def unbalanced_subsets(draw: st.DrawFn) -> Case:
     return case._replace(X=X + twin, y=y + label, S=case.S + twin, t=case.t + label)
 
 
-@claim(source="ours", nontrivial="ε is below the margin, and the unweighted accuracies differ")
+@claim(
+    source="ours",
+    lean="weighted_equality",
+    nontrivial="ε is below the margin, and the unweighted accuracies differ",
+)
 @given(unbalanced_subsets())
 def test_weighted_equality(case: Case) -> None:
     tree, X, y, S, t, margin, built_below_the_margin = case

@@ -14,13 +14,15 @@ from logic.checker import label
 from logic.formula import Modality, operands
 from logic.model import flat_of
 from proofs_tests.checks import TIMEOUT, LeftOpen, Refuted
-from proofs_tests.strategies.alphabet import other_decisions
+from proofs_tests.strategies.alphabet import Alphabet
+from proofs_tests.strategies.decisions import counts, further_decisions
 from proofs_tests.strategies.growing import is_legal
 from proofs_tests.strategies.logical import assorted_worlds
 from proofs_tests.strategies.spines import Spine, back_patterns
 from trees import Family, ModalTree
 from trees.conditions import back_edges_point_to_ancestors, false_edges_point_back
 from trees.decisions import must_point_above
+from trees.family import allows
 from trees.tree import from_skeleton
 
 SEARCHED_HEIGHT = 4
@@ -45,7 +47,7 @@ def search_for_witness(f: Formula, family: Family) -> ModalTree:
                 return tree
     # Leaves that are not siblings might serve, and so might decisions that the paper lacks.
     lacking = [g for g in (f, ~f) if next(_paths_for(g, family), None) is None]
-    if not lacking or any(map(family.decisions, other_decisions([_P, _Q], [None]))):
+    if not lacking or counts(family) or further_decisions(family, Alphabet((_P, _Q), (None,))):
         raise LeftOpen(f"{failed}, and a search found no other")
     raise Refuted(
         f"no tree of height up to {SEARCHED_HEIGHT} over p, q and one relation, and so none with "
@@ -60,7 +62,7 @@ def _within_reach(f: Formula) -> bool:
     edges: dict[Formula, int] = {}
     for g in subformulas(f):
         edges[g] = sum(map(edges.__getitem__, operands(g))) + isinstance(g, Modality) or 1
-    unnamed = all(g.relation is None for g in edges if isinstance(g, Modality))
+    unnamed = all((g.relation, g.count) == (None, 1) for g in edges if isinstance(g, Modality))
     return unnamed and f.letters <= {"p", "q"} and edges[f] <= SEARCHED_HEIGHT
 
 
@@ -86,7 +88,7 @@ def _sorted_paths(height: int, family: Family) -> dict[bytes, dict[Formula, list
 
 def _paths(height: int, family: Family) -> Iterator[Spine]:
     """Every path of the family, and more if it has conditions of its own."""
-    allowed = list(filter(family.decisions, _DECISIONS))
+    allowed = [f for f in _DECISIONS if allows(family, f)]
     # Without condition 1, a node can meet condition 4 by pointing off the path.
     bound = {back_edges_point_to_ancestors, false_edges_point_back} <= set(family.conditions)
     into_loop = [f for f in allowed if not (bound and must_point_above(f))]

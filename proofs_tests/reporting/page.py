@@ -9,7 +9,8 @@ from typing import Any
 from logic import KripkeModel
 from logic.drawing import draw_model
 from logic.errors import printable
-from proofs_tests.reporting.results import ClaimResult, Findings, as_json
+from logic.formats.documents import as_json
+from proofs_tests.reporting.results import ClaimResult, Findings
 from proofs_tests.reporting.text import part_text
 from trees import ModalTree
 from trees.drawing import draw_tree
@@ -17,22 +18,35 @@ from trees.drawing import draw_tree
 _EVIDENCE = {
     "sampled": "Each random example was checked by computing with it.",
     "proved per example": "The prover showed each non-trivial example for all models.",
-    "exhaustive": "Within the stated bounds, the prover showed the claim for every case.",
+    "exhaustive": "Within the stated bounds, every case bore the claim out.",
 }
 
 
 def document(verification: Findings) -> str:
     """The report."""
-    style = files(__package__).joinpath("page.css").read_text("utf-8")
     return "\n".join(
         [
             '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             '<link rel="icon" href="data:,">',
-            f"<title>Verification: {verification.status}</title>\n<style>\n{style}</style>",
+            f"<title>Verification: {verification.status}</title>",
+            fragment(verification),
+            "</html>\n",
+        ]
+    )
+
+
+def fragment(verification: Findings) -> str:
+    """The report as a part of another page, such as a notebook, whose style it leaves alone."""
+    style = files(__package__).joinpath("page.css").read_text("utf-8")
+    return "\n".join(
+        [
+            # MathJax would take a $ in a name for the start of a formula.
+            '<div class="mdt-verification tex2jax_ignore mathjax_ignore">',
+            f"<style>\n{style}</style>",
             *_summary(verification),
             *(line for i, claim in enumerate(verification) for line in _section(i, claim)),
-            "</html>\n",
+            "</div>",
         ]
     )
 
@@ -56,6 +70,10 @@ def _summary(verification: Findings) -> Iterator[str]:
             f'<td class="number">{claim.nontrivial:,}<td class="number">{claim.seconds:,.1f}'
         )
     yield "</table></div>"
+    for name, why in (verification.skipped or {}).items():
+        yield f"<p>{_text(name)} is skipped: {_text(why)}.</p>"
+    if (caveat := verification._caveat) is not None:
+        yield f"<p>{_text(caveat)}</p>"
     if (leaves := verification.unreachable_leaves) is not None:
         yield f"<p>Unreachable leaves: {_text(', '.join(leaves)) or 'none'}.</p>"
 
@@ -73,6 +91,11 @@ def _section(number: int, claim: ClaimResult) -> Iterator[str]:
     if claim.nontrivial_when:
         yield f"An example is non-trivial when {_text(claim.nontrivial_when)}."
     yield "</p>"
+    yield from (f"<p>{_text(note[0].upper() + note[1:])}.</p>" for note in claim.notes)
+    if claim.decisions and not claim.notes:
+        yield f"<p>Decisions drawn: <code>{_text(', '.join(claim.decisions))}</code>.</p>"
+    if claim.lean:
+        yield f"<p>Proved in Lean as <code>{_text(', '.join(claim.lean))}</code>.</p>"
     if claim.covered:
         yield f"<h3>Covered</h3><ul>{''.join(f'<li>{_text(c)}' for c in claim.covered)}</ul>"
     if claim.observed:

@@ -1,7 +1,9 @@
-"""Progress on standard error: bars on a terminal, and elsewhere one line for each claim."""
+"""Progress on standard error: bars on a terminal, and elsewhere a line now and then."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from typing import TypeAlias
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
@@ -9,10 +11,15 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedCo
 from logic.errors import printable
 from trees.cli.output import warn
 
+Show: TypeAlias = Callable[[str, int, int | None, Callable[[], list[str]]], None]
+"""Takes a claim's name, its examples so far, about how many there will be, and its bounds."""
+
+SECONDS_BETWEEN_LINES = 30
+
 
 @contextmanager
-def showing_progress(wanted: bool, total: int | None) -> Iterator[Callable[[str, int], None]]:
-    """Call what this yields with a claim's name and the number of its examples so far."""
+def showing_progress(wanted: bool) -> Iterator[Show]:
+    """Yield the function to call after each piece of work."""
     console = Console(stderr=True)
     bars = Progress(
         TextColumn("{task.description}", markup=False),
@@ -24,12 +31,20 @@ def showing_progress(wanted: bool, total: int | None) -> Iterator[Callable[[str,
         redirect_stdout=False,
     )
     tasks: dict[str, TaskID] = {}
+    last_line = time.monotonic()
 
-    def show(claim: str, done: int) -> None:
+    def show(claim: str, done: int, total: int | None, bounds: Callable[[], list[str]]) -> None:
+        nonlocal last_line
+        if not wanted:
+            return
+        of_total = "" if total is None else f" of about {total:,}"
         if claim not in tasks:
             tasks[claim] = bars.add_task(printable(claim), total=total)
-            if wanted and not console.is_terminal:
-                warn(f"checking {claim}")
+            if bounds() or not console.is_terminal:
+                warn("\n  ".join([f"checking {claim}", *bounds()]))
+        elif not console.is_terminal and time.monotonic() - last_line > SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            warn(f"{claim}: {done:,}{of_total} examples")
         bars.update(tasks[claim], completed=done)
 
     with bars if wanted and console.is_terminal else nullcontext():

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, Literal, TypeAlias
 
-from logic import Formula
 from logic.errors import InputError, brief, suggestion
+from logic.formats.documents import as_json
 
 Verdict: TypeAlias = Literal["confirmed", "refuted", "undecided"]
 
@@ -38,6 +38,12 @@ class ClaimResult:
     source: str
     statement: str
     nontrivial_when: str
+    decisions: tuple[str, ...] = ()
+    """The decisions in the random trees."""
+    notes: tuple[str, ...] = ()
+    """What else bounds the verdict, in words."""
+    lean: tuple[str, ...] = ()
+    """The Lean theorems that prove the claim in the reading under test."""
 
     def __bool__(self) -> bool:
         return self.status == "confirmed"
@@ -60,6 +66,8 @@ class Findings:
     """For a run on one tree: the leaves that no model reaches."""
     versions: Mapping[str, str] | None = None
     """Of the software that made the run. A seed repeats it with the same ones."""
+    skipped: Mapping[str, str] | None = None
+    """The claims that were left out for want of a package, each with the reason."""
 
     @property
     def status(self) -> Verdict:
@@ -71,6 +79,18 @@ class Findings:
 
     def __bool__(self) -> bool:
         return self.status == "confirmed"
+
+    @property
+    def _caveat(self) -> str | None:
+        """What a confirmation by random examples is worth."""
+        sampled = any(claim and not claim.covered for claim in self.claims)
+        if not sampled or self.unreachable_leaves is not None:
+            return None
+        return (
+            "Confirmed means that no counterexample was found among the random examples, which is "
+            "no proof. For more, try every small case with --exhaustive (exhaustive=True), or "
+            "assert with prove(), which covers all models."
+        )
 
     def __getitem__(self, name: str) -> ClaimResult:
         for claim in self.claims:
@@ -94,24 +114,5 @@ def installed_versions() -> dict[str, str]:
 
 
 def _fields(result: ClaimResult | Findings) -> dict[str, Any]:
-    return {each.name: as_json(getattr(result, each.name)) for each in dataclasses.fields(result)}
-
-
-def as_json(value: Any) -> Any:
-    """Any part of a counterexample as plain data, in the project's formats where there is one."""
-    if value is None or isinstance(value, str | int | float):
-        return value
-    if isinstance(value, Formula):
-        return str(value)
-    for method in ("to_dict", "tolist", "_asdict"):
-        if hasattr(value, method):
-            return as_json(getattr(value, method)())
-    if dataclasses.is_dataclass(value):
-        value = {each.name: getattr(value, each.name) for each in dataclasses.fields(value)}
-    if isinstance(value, Mapping):
-        return {str(key): as_json(item) for key, item in value.items()}
-    if isinstance(value, set | frozenset):
-        return sorted(map(as_json, value), key=str)
-    if isinstance(value, list | tuple):
-        return [as_json(item) for item in value]
-    return repr(value)
+    names = (each.name for each in dataclasses.fields(result))
+    return {name: as_json(getattr(result, name), strict=False) for name in names}

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from textwrap import indent
+from textwrap import fill, indent
 
 from logic import Formula, KripkeModel
 from logic.drawing import draw_model
@@ -23,6 +23,8 @@ def lines(verification: Findings) -> Iterator[str]:
             f"{'example, ' if claim.examples == 1 else 'examples,'} "
             f"{claim.nontrivial:{digits},} non-trivial  {claim.evidence}"
         )
+    for name, why in (verification.skipped or {}).items():
+        yield f"{name} is skipped: {why}"
     for claim in claims:
         if claim.reason not in (None, verification.stopped):
             yield f"\n{claim.id} is {claim.status}: {claim.reason}"
@@ -32,6 +34,10 @@ def lines(verification: Findings) -> Iterator[str]:
         if claim.covered:
             yield f"\n{claim.id} covered:"
             yield from (f"  {line}" for line in claim.covered)
+    for note in dict.fromkeys(note for claim in claims for note in claim.notes):
+        yield f"\n{', '.join(claim.id for claim in claims if note in claim.notes)}: {note}"
+    if (caveat := verification._caveat) is not None:
+        yield f"\n{fill(caveat, 100, break_on_hyphens=False)}"
     if (leaves := verification.unreachable_leaves) is not None:
         yield f"\nunreachable leaves: {', '.join(leaves) or 'none'}"
     if verification.stopped is not None:

@@ -1,16 +1,20 @@
 """From a claim's tally to its verdict."""
 
 import re
+from collections.abc import Iterator
 
-from proofs_tests.claims.registry import Claim
+from proofs_tests.readings import STANDARD, current_reading
 from proofs_tests.reporting.results import ClaimResult, Verdict
+from proofs_tests.running.plans import Plan
 from proofs_tests.running.tally import Tally
+from proofs_tests.strategies.decisions import some
 
 
 def judge(
-    claim: Claim, tally: Tally, *, unfinished: str | None, sampled: bool, covered: tuple[str, ...]
+    plan: Plan, tally: Tally, *, unfinished: str | None, covered: tuple[str, ...]
 ) -> ClaimResult:
     """The verdict that a claim's tally supports. ``unfinished`` says why it is not all there."""
+    claim = plan.claim
     status: Verdict = "undecided"
     reason: str | None
     if tally.failure is not None:
@@ -21,12 +25,12 @@ def judge(
         reason = unfinished
     elif not tally.examples:
         reason = "there was no example to try"
-    elif sampled and 3 * tally.nontrivial < tally.examples:
+    elif plan.is_sample and 3 * tally.nontrivial < tally.examples:
         reason = "fewer than a third of the examples were non-trivial"
     elif covered and not tally.nontrivial:
         reason = "no example within these bounds was non-trivial"
-    else:
-        status, reason = "confirmed", None
+    elif (reason := tally.decisions.doubt()) is None:
+        status = "confirmed"
     proved = tally.proved > 0 and not tally.unproved
     observed: dict[str, dict[str, int]] = {what: {} for what, _ in tally.observed}
     for what, value in sorted(tally.observed, key=lambda pair: _natural(pair[1])):
@@ -45,7 +49,17 @@ def judge(
         source=claim.source,
         statement=claim.statement,
         nontrivial_when=claim.nontrivial,
+        decisions=tuple(map(str, tally.decisions.in_order())),
+        notes=tuple(_notes(tally)),
+        lean=claim.lean if current_reading() == STANDARD else (),
     )
+
+
+def _notes(tally: Tally) -> Iterator[str]:
+    log = tally.decisions
+    if log.drawn and (log.further or log.asked) and tally.failure is None:
+        yield f"the decisions drawn were {some(log.in_order())}"
+    yield from log.asked if tally.failure is None else ()
 
 
 def _natural(text: str) -> tuple[float, str]:

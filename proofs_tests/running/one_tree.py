@@ -1,21 +1,37 @@
 """The claims for one given tree."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
 from logic import Undecided, is_satisfiable
-from logic.formula import Modality, conjunction, subformulas
+from logic.formula import conjunction, relations_in
 from proofs_tests.checks import TIMEOUT
 from proofs_tests.claims.registry import Claim
 from proofs_tests.claims.statements import arrivals
+from proofs_tests.running.plans import Plan
+from proofs_tests.running.shards import Shard
 from proofs_tests.running.tally import Tally, describe
 from proofs_tests.strategies.logical import assorted_worlds
 from trees import ModalTree
 from trees.tree import skeleton_of
 
 
+@dataclass(kw_only=True)
+class OneTree(Plan):
+    """The work of settling a claim for a tree."""
+
+    tree: ModalTree
+    seed: int
+
+    def shards(self) -> Iterator[Shard]:
+        yield Shard(self.claim.id, partial(prove_for_tree, self.claim, self.tree, self.seed))
+
+
 def prove_for_tree(claim: Claim, tree: ModalTree, seed: int) -> Tally:
     """Settle a claim for the tree, and check it on one random model over the tree's alphabet."""
     decisions = conjunction(dict.fromkeys(skeleton_of(tree).decision))
-    relations = {f.relation: None for f in subformulas(decisions) if isinstance(f, Modality)}
-    model = assorted_worlds(sorted(decisions.letters), list(relations), seed)
+    model = assorted_worlds(sorted(decisions.letters), relations_in(decisions), seed)
     tally = Tally()
     tally.attempt(claim.body, {"tree": tree, "model": model})
     return tally

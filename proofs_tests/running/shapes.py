@@ -2,6 +2,7 @@
 
 A shape is a path with a fresh letter on each edge that is not ``<>true``, and a fresh relation on
 each that is. Validity is closed under substitution, so a shape stands for all paths like it.
+That does not change a count, so a family that counts gets shapes with ``<>{2}true`` as well.
 
 The paper's two rules let three things be left out. In any other family nothing is.
 
@@ -13,11 +14,13 @@ The paper's two rules let three things be left out. In any other family nothing 
 from collections.abc import Iterator
 from itertools import product
 
-from logic import BOTTOM, TOP, Atom, Box, Diamond, Formula, Iff, is_valid
-from proofs_tests.checks import TIMEOUT
+from logic import BOTTOM, TOP, Atom, Formula, Iff
+from logic.formula import box, diamond
+from proofs_tests import checks
 from proofs_tests.claims.registry import Claim
 from proofs_tests.readings import current_family
 from proofs_tests.running.tally import Tally
+from proofs_tests.strategies.decisions import counts
 from proofs_tests.strategies.growing import is_legal
 from proofs_tests.strategies.spines import Spine, back_patterns
 from trees import MODAL, PROPOSITIONAL, Family, paths
@@ -47,10 +50,11 @@ def shapes(backs: tuple[int, ...], family: Family) -> Iterator[Spine]:
     opening = {edge for edge, _ in _cuts(backs)} if symmetric else range(height)
     kinds: list[list[Formula]] = [[Atom(f"p{edge}")] for edge in range(height)]
     modal = family.decisions != PROPOSITIONAL.decisions
+    tried = (1, 2) if counts(family) else (1,)
     for edge in opening if modal else ():
-        kinds[edge].append(Diamond(TOP, f"R{edge}"))
+        kinds[edge] += (diamond(TOP, f"R{edge}", count) for count in tried)
     if modal and not symmetric:
-        kinds[-1].append(Box(BOTTOM, f"R{height - 1}"))
+        kinds[-1] += (box(BOTTOM, f"R{height - 1}", count) for count in tried)
     sides = [(True,) if symmetric and edge == 0 else (True, False) for edge in range(height - 1)]
     for decisions in product(*kinds):
         for lefts in product(*sides):
@@ -63,7 +67,7 @@ def prove_shapes(claim: Claim, backs: tuple[int, ...]) -> Tally:
     for left in shapes(backs, family):
         decisions = (*left.decisions[:-1], negation(left.decisions[-1]))
         right = Spine(decisions, (*left.lefts[:-1], False), backs)
-        if is_valid(Iff(left.formula(family), ~right.formula(family)), timeout=TIMEOUT):
+        if checks.is_proved(Iff(left.formula(family), ~right.formula(family))):
             tally.examples += 1
             tally.nontrivial += len(backs) >= 2
         elif is_legal(skeleton := left.skeleton(), family):

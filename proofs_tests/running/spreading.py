@@ -6,12 +6,15 @@ few shards are under way at a time, so their list may be long, and may skip what
 
 from __future__ import annotations
 
+import os
+import threading
 import time
 import warnings
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any, TypeAlias
 
 from logic import Undecided
@@ -39,6 +42,7 @@ def _on_cores(shards: Iterator[Shard], reading: Reading, jobs: int) -> Tallies:
     from joblib import Parallel, cpu_count, delayed
 
     jobs = min(jobs, 2 * cpu_count())  # each is a process, and more would only use up the memory
+    pool = partial(Parallel, jobs, backend="loky", initializer=_end_with, initargs=(os.getpid(),))
     under_way: deque[Shard] = deque()
 
     def tasks() -> Iterator[object]:
@@ -47,7 +51,7 @@ def _on_cores(shards: Iterator[Shard], reading: Reading, jobs: int) -> Tallies:
             yield delayed(run_packed)(pack(shard, reading))
 
     while True:
-        parallel = Parallel(jobs, backend="loky", batch_size=1, return_as="generator")
+        parallel = pool(batch_size=1, return_as="generator")
         try:
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", ".* tasks ", module="joblib")  # if interrupted
@@ -62,10 +66,22 @@ def _on_cores(shards: Iterator[Shard], reading: Reading, jobs: int) -> Tallies:
             shard = under_way.popleft()
             try:
                 alone = [delayed(run_packed)(pack(shard, reading))]
-                tally = unpack(Parallel(jobs, backend="loky")(alone)[0], shard, reading)
+                tally = unpack(pool()(alone)[0], shard, reading)
             except BrokenExecutor:
                 tally = Tally(doubt="a worker crashed on some of the examples")
             yield shard, tally
+
+
+def _end_with(parent: int) -> None:
+    """Make this worker end when it is orphaned, since a killed parent cannot end it."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":  # elsewhere an orphan keeps its parent's number
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _on_cluster(shards: Iterator[Shard], reading: Reading, address: str) -> Tallies:

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from hypothesis.errors import HypothesisException
 
 from logic import Formula, KripkeModel, LogicError, Undecided
-from logic.errors import brief
-from proofs_tests.checks import Invalid, LeftOpen, Notes, Refuted, taking_notes
-from proofs_tests.reporting.results import as_json
+from logic.errors import EngineFault, brief
+from logic.formats.documents import as_json
+from proofs_tests.checks import Blamed, Invalid, LeftOpen, Notes, Refuted, taking_notes
+from proofs_tests.strategies.decisions import DecisionLog
 from trees import ModalTree
 
 
@@ -41,6 +42,7 @@ class Tally:
     unproved: int = 0
     """The non-trivial examples for which the prover was not asked."""
     observed: Counter[tuple[str, str]] = field(default_factory=Counter)
+    decisions: DecisionLog = field(default_factory=DecisionLog)
     seconds: float = 0.0
     doubt: str | None = None
     """Why an example, or the whole shard, has no verdict."""
@@ -61,6 +63,7 @@ class Tally:
             self.proved += later.proved
             self.unproved += later.unproved
             self.observed.update(later.observed)
+            self.decisions.add(later.decisions)
             self.seconds += later.seconds
             self.doubt = self.doubt or later.doubt
             self.counterexample, self.failure = later.counterexample, later.failure
@@ -80,12 +83,14 @@ class Tally:
                     raise LeftOpen("python -O skips the assertions that make up a claim")
                 if (answer := body(**arguments)) is not None:
                     raise TypeError(f"a claim uses assert, but this one returned {brief(answer)}")
-            except AssertionError as failure:
+            except (AssertionError, EngineFault) as error:
+                *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+                failure = Blamed(str(error)) if isinstance(error, EngineFault) else error
                 if not shrinking:
                     self._count(notes, trivial)
                 self.counterexample = _counterexample(arguments, notes.exhibits, failure)
-                *_, (frame, line) = traceback.walk_tb(failure.__traceback__)
-                self.failure = Failure(str(failure), frame.f_code.co_filename, line)
+                message = failure.reason if isinstance(failure, Refuted) else str(failure)
+                self.failure = Failure(message, frame.f_code.co_filename, line)
                 return True
             except HypothesisException:
                 raise  # such as assume(False), which is Hypothesis's to handle
@@ -132,6 +137,8 @@ def _counterexample(
     absent = {name for name in (*first, *added) if parts[name] is None}
     kept = {name: parts[name] for name in (*first, *parts) if name not in absent}
     return {
-        name: part if isinstance(part, ModalTree | KripkeModel | Formula) else as_json(part)
+        name: part
+        if isinstance(part, ModalTree | KripkeModel | Formula)
+        else as_json(part, strict=False)
         for name, part in kept.items()
     }

@@ -1,7 +1,7 @@
 """Hypothesis strategies for the claims and for your own conjectures.
 
 Each one constructs its values instead of filtering, and shrinks towards the smallest. An item
-of a list takes at most four draws, since Hypothesis does not delete longer ones when it shrinks.
+of a list takes few draws, since some versions of Hypothesis do not delete one of over four.
 """
 
 from proofs_tests.strategies.growing import modal_trees

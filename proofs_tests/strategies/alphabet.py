@@ -1,18 +1,69 @@
-"""The letters and relations that strategies take as arguments, and decisions over them."""
+"""The letters and relations that strategies take, and every formula over them."""
 
-from collections.abc import Iterable, Sequence
-from itertools import combinations
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias
 
-from logic import And, Atom, Box, Diamond, Formula, Iff, Implies, Or, atoms
+from logic import BOTTOM, TOP, And, Atom, Formula, Iff, Implies, Not, Or, atoms
 from logic.errors import WrongTypeError, brief
-from logic.formula import Relation, check_name
+from logic.formula import box, diamond
+from logic.relations import RelationTerm, check_relation
 
 LetterNames: TypeAlias = str | Iterable[str | Atom]
-RelationNames: TypeAlias = str | Iterable[Relation]
+RelationNames: TypeAlias = str | Iterable[RelationTerm]
 
 LETTERS = ("p", "q", "r")
 RELATIONS = (None, "R")
+
+_BINARY = (And, Or, Implies, Iff)
+
+
+class Alphabet(NamedTuple):
+    """What formulas are made of, besides the constants and the Boolean connectives."""
+
+    letters: tuple[Atom, ...]
+    relations: tuple[RelationTerm, ...]
+    max_count: int = 1
+
+    def modalities(self) -> list[Callable[[Formula], Formula]]:
+        """Each diamond and box, the plain ones first."""
+        return [
+            partial(modality, relation=relation, count=count)
+            for count in range(1, self.max_count + 1)
+            for relation in self.relations
+            for modality in (diamond, box)
+        ]
+
+    def __str__(self) -> str:
+        relations = ", ".join(
+            "<>" if r is None else str(diamond(TOP, r))[:-4] for r in self.relations
+        )
+        counts = f" with counts up to {self.max_count}" if self.max_count > 1 and relations else ""
+        letters = ", ".join(map(str, self.letters)) or "no letters"
+        return f"{letters} and {relations or 'no relation'}{counts}"
+
+
+def all_formulas(alphabet: Alphabet, size: int) -> Iterator[Formula]:
+    """Each formula of that many nodes. It recurses on the size, which their number keeps small."""
+    if size == 1:
+        yield from (*alphabet.letters, TOP, BOTTOM)
+        return
+    for unary in (Not, *alphabet.modalities()):
+        yield from map(unary, all_formulas(alphabet, size - 1))
+    for on_the_left in range(1, size - 1):
+        for left in all_formulas(alphabet, on_the_left):
+            for right in all_formulas(alphabet, size - 1 - on_the_left):
+                yield from (binary(left, right) for binary in _BINARY)
+
+
+@cache
+def count_formulas(alphabet: Alphabet, size: int) -> int:
+    """The length of ``all_formulas``."""
+    counts, unary = [len(alphabet.letters) + 2], 1 + len(alphabet.modalities())
+    while len(counts) < size:
+        pairs = sum(a * b for a, b in zip(counts[:-1], reversed(counts[:-1]), strict=True))
+        counts.append(unary * counts[-1] + len(_BINARY) * pairs)
+    return counts[-1]
 
 
 def as_atoms(letters: LetterNames) -> tuple[Atom, ...]:
@@ -21,23 +72,15 @@ def as_atoms(letters: LetterNames) -> tuple[Atom, ...]:
     return tuple(dict.fromkeys(p if isinstance(p, Atom) else Atom(p) for p in listed))
 
 
-def as_relations(relations: RelationNames) -> tuple[Relation, ...]:
-    """Relations from a list, in which ``None`` is the unnamed one, or from a text."""
-    listed = words(relations, "relations")
-    return tuple(dict.fromkeys(r if r is None else check_name(r, "a relation") for r in listed))
+def as_relations(relations: RelationNames) -> tuple[RelationTerm, ...]:
+    """Relations from a list, in which ``None`` is the unnamed one, or from a text of names."""
+    listed = words(relations) if isinstance(relations, str) else _listed(relations, "relations")
+    return tuple(dict.fromkeys(map(check_relation, listed)))
 
 
-def other_decisions(letters: Sequence[Atom], relations: Sequence[Relation]) -> list[Formula]:
-    """Decisions that the paper lacks and a wider family may allow, with every connective on top."""
-    first = letters[:2]
-    joined = [c(p, q) for p, q in combinations(first, 2) for c in (And, Or, Implies, Iff)]
-    under = [*first, *(~p for p in first[:1]), *joined[::2]]
-    return [*(m(f, r) for f in under for r in relations[:1] for m in (Diamond, Box)), *joined]
-
-
-def words(value: RelationNames, what: str) -> list[Relation]:
-    """The items of a list, or the words of a text."""
-    return _listed(value.replace(",", " ").split() if isinstance(value, str) else value, what)
+def words(text: str) -> list[str]:
+    """What stands between the spaces and commas of a text."""
+    return text.replace(",", " ").split()
 
 
 def _listed(values: Iterable[Any], what: str) -> list[Any]:

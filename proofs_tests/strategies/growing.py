@@ -5,7 +5,8 @@ that leaf may take, so a family with fewer conditions gets the trees that it add
 gives a legal tree, which is why Hypothesis can shrink one by deleting steps.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -13,22 +14,29 @@ from typing import NamedTuple
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from logic import BOTTOM, TOP, Atom, Box, Diamond, Formula, Not
+from logic import TOP, Formula
 from logic.errors import InputError, whole_number
-from logic.formula import Relation
 from proofs_tests.readings import current_family
 from proofs_tests.strategies.alphabet import (
     LETTERS,
-    RELATIONS,
+    Alphabet,
     LetterNames,
     RelationNames,
     as_atoms,
     as_relations,
-    other_decisions,
 )
+from proofs_tests.strategies.decisions import (
+    DecisionLog,
+    further_decisions,
+    how_asked,
+    log_decisions,
+    usual_decisions,
+    usual_language,
+)
+from proofs_tests.strategies.spaces import TreeSpace, with_space
 from trees import Family, ModalTree
 from trees.conditions import back_edges_point_to_ancestors, siblings_negate_each_other
-from trees.decisions import negation
+from trees.decisions import is_existential, negation
 from trees.family import check_family, violations
 from trees.nodes import Label, check_label
 from trees.skeleton import Skeleton
@@ -51,14 +59,18 @@ def modal_trees(
     *,
     family: Family | None = None,
     letters: LetterNames = LETTERS,
-    relations: RelationNames = RELATIONS,
+    relations: RelationNames | None = None,
     classes: Iterable[Label] = ("a", "b", "c"),
     min_splits: int = 0,
     max_splits: int = 12,
 ) -> st.SearchStrategy[ModalTree]:
-    """Legal trees of a family: by default ``MODAL``, or inside ``verify`` the one under test."""
-    names, kinds = as_atoms(letters), as_relations(relations)
-    labels = [check_label(label) for label in classes]
+    """Legal trees of a family: by default ``MODAL``, or inside ``verify`` the one under test.
+
+    The ``relations`` are by default the unnamed one and ``R``. A family that counts, as ``GRADED``
+    does, also gets the converse of the first, and counts up to three.
+    """
+    names, kinds = as_atoms(letters), None if relations is None else as_relations(relations)
+    labels = list(dict.fromkeys(map(check_label, classes)))
     if not labels:
         raise InputError("a tree needs at least one class")
     least = whole_number(min_splits, "min_splits", 0)
@@ -66,10 +78,22 @@ def modal_trees(
     given = None if family is None else check_family(family)
 
     @cache
-    def steps(family: Family) -> st.SearchStrategy[list[_Growth]]:
-        allowed = [f for f in _decisions(names, kinds) if family.decisions(f)]
-        if not allowed:
+    def offer(family: Family) -> tuple[list[Formula], DecisionLog]:
+        """The usual decisions, and a log that holds the further ones."""
+        usual_relations, max_count = usual_language(family)
+        alphabet = Alphabet(names, usual_relations if kinds is None else kinds, max_count)
+        usual, further = usual_decisions(family, alphabet), further_decisions(family, alphabet)
+        if not usual and not further:
             raise InputError(f"{family!r} has no decision over these letters and relations")
+        asked = dict.fromkeys(filter(None, [how_asked(family, alphabet)]))
+        return usual, DecisionLog(further=dict.fromkeys(further), asked=asked)
+
+    @cache
+    def steps(family: Family) -> st.SearchStrategy[list[_Growth]]:
+        usual, log = offer(family)
+        usual = usual + [f for f in usual if is_existential(f)][:1] * 2
+        # However many further decisions there are, half of the edges get a usual one.
+        allowed = [*usual, *log.further, *usual * (len(log.further) // max(1, len(usual)))]
         free = siblings_negate_each_other not in family.conditions
         shifts = [*range(1, len(labels)), *range(1, len(labels)), 0]
         siblings = [*[None] * len(allowed), *allowed] if free else [None]
@@ -83,29 +107,29 @@ def modal_trees(
         )
         return st.lists(step, min_size=least, max_size=most)
 
+    first_class = st.sampled_from(labels)
+
     @st.composite
     def trees(draw: st.DrawFn) -> ModalTree:
         family = given or current_family()
-        tree, leaves = Skeleton(["n0"], [-1], [TOP], [0], [labels[0]]), [0]
+        tree, leaves = Skeleton(["n0"], [-1], [TOP], [0], [draw(first_class)]), [0]
         for step in draw(steps(family)):
             tree, leaves = _grow(tree, leaves, step, labels, family)
         assume(len(tree.splits) >= least and is_legal(tree, family))
+        log_decisions(replace(offer(family)[1], drawn=dict.fromkeys(tree.decision[1:])))
         return from_skeleton(tree, family)
 
-    return trees()
+    def space() -> TreeSpace:
+        usual, log = offer(family := given or current_family())
+        log_decisions(DecisionLog(asked=log.asked))
+        return TreeSpace(range(least, most + 1), family, (*usual, *log.further), tuple(labels))
+
+    return with_space(trees(), space)
 
 
 def is_legal(tree: Skeleton, family: Family) -> bool:
     """Whether the tree is in the family."""
     return next(violations(tree, family), None) is None
-
-
-def _decisions(letters: Sequence[Atom], relations: Sequence[Relation]) -> list[Formula]:
-    """The candidates, simplest first."""
-    diamonds = [Diamond(TOP, r) for r in relations]
-    boxes = [Box(BOTTOM, r) for r in relations]
-    usual = [*letters, *diamonds, TOP, *map(Not, letters), *boxes, BOTTOM, *diamonds[:1] * 2]
-    return [*usual, *other_decisions(letters, relations)]
 
 
 def _grow(

@@ -1,29 +1,33 @@
 """Random formulas and Kripke models."""
 
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache
 from itertools import chain, combinations, product
 from random import Random
-from typing import TypeAlias
+from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from logic import BOTTOM, TOP, And, Box, Diamond, Formula, Iff, Implies, KripkeModel, Not, Or
-from logic.errors import InputError, brief, suggestion, whole_number
-from logic.formula import Relation
+from logic import BOTTOM, TOP, And, Formula, Iff, Implies, KripkeModel, Not, Or
+from logic.errors import InputError, counted, whole_number
+from logic.frames import Frame, frame_name, read_frame
 from logic.model import generated_names
+from logic.relations import Relation, plain_relations
 from proofs_tests.strategies.alphabet import (
     LETTERS,
     RELATIONS,
+    Alphabet,
     LetterNames,
     RelationNames,
     as_atoms,
     as_relations,
     words,
 )
+from proofs_tests.strategies.framing import Arrow, framed
+from proofs_tests.strategies.spaces import FormulaSpace, ModelSpace, with_space
 
-Pairs: TypeAlias = set[tuple[int, int]]
-
-FRAMES = ("reflexive", "symmetric", "transitive", "serial")
+# How many children a world has. Mostly one or two, which make chains and forks.
+_CHILDREN = (0, *[1] * 11, *[2] * 10, 3, 3)
 
 
 def formulas(
@@ -32,11 +36,17 @@ def formulas(
     relations: RelationNames = RELATIONS,
     min_size: int = 1,
     max_size: int = 12,
+    max_count: int = 1,
 ) -> st.SearchStrategy[Formula]:
-    """Formulas of ``min_size`` to ``max_size`` nodes: propositional ones with no ``relations``."""
-    names = as_atoms(letters)
-    leaves = st.sampled_from([*names, *names, *names, TOP, BOTTOM])
-    modalities = [partial(m, relation=r) for r in as_relations(relations) for m in (Diamond, Box)]
+    """Formulas of ``min_size`` to ``max_size`` nodes: propositional ones with no ``relations``.
+
+    A relation may be built, as ``star("R")`` is. Modalities count up to ``max_count``.
+    """
+    alphabet = Alphabet(
+        as_atoms(letters), as_relations(relations), whole_number(max_count, "max_count", 1)
+    )
+    leaves = st.sampled_from([*alphabet.letters * 3, TOP, BOTTOM])
+    modalities = alphabet.modalities()
     unary = st.sampled_from([Not, *modalities, *modalities[:2]])
     binary = st.sampled_from([And, Or, Implies, And, Or, Iff])
     arities = st.sampled_from([0, 0, 1, 1, 1, 2, 2, 2] if modalities else [0, 0, 1, 2, 2, 2, 2])
@@ -55,7 +65,21 @@ def formulas(
         return connective(left, draw(within(max(1, least - rest), most - rest)))
 
     least = whole_number(min_size, "min_size", 1)
-    return within(least, whole_number(max_size, "max_size", least))
+    most = whole_number(max_size, "max_size", least)
+    return with_space(within(least, most), lambda: FormulaSpace(range(least, most + 1), alphabet))
+
+
+class _DrawnWorld(NamedTuple):
+    stays: bool
+    """Nearly always. Shrinking can so take a world out of the model and move no edge."""
+    letters: tuple[tuple[str, ...], ...]
+    children: tuple[int, ...]
+    """For each relation, how many of the worlds that have no parent yet become its successors."""
+    steps: list[tuple[int, int]]
+    """Further edges: a relation, and how many worlds further on the target is.
+
+    So an edge keeps its meaning when an earlier world goes.
+    """
 
 
 def models(
@@ -63,43 +87,89 @@ def models(
     letters: LetterNames = LETTERS,
     relations: RelationNames = RELATIONS,
     max_worlds: int = 5,
-    frame: RelationNames = (),
+    frame: Frame = (),
 ) -> st.SearchStrategy[KripkeModel]:
-    """Models on the worlds ``w0``, ``w1`` and so on, with dead ends and loops.
+    """Models of the class ``frame`` on the worlds ``w0``, ``w1`` and so on.
 
-    ``frame`` names what each relation must be: any of ``"reflexive"``, ``"symmetric"``,
-    ``"transitive"`` and ``"serial"``.
+    ``frame`` is as for the prover, and a relation that it names is drawn too. A built relation
+    stands for the plain ones in it. Most models are a tree from ``w0``, with no, few or many other
+    edges, closed under what the class asks for.
     """
-    names, kinds = [p.name for p in as_atoms(letters)], as_relations(relations)
-    max_worlds = whole_number(max_worlds, "max_worlds", 1)
-    properties = words(frame, "frame")
-    for wanted in properties:
-        if wanted not in FRAMES:
-            hint = suggestion(wanted, FRAMES)
-            raise InputError(f"a frame is one of {', '.join(FRAMES)}, not {brief(wanted)}{hint}")
+    plain = list(dict.fromkeys(chain.from_iterable(map(plain_relations, as_relations(relations)))))
+    wanted = read_frame(words(frame) if isinstance(frame, str) else frame, plain)
+    classes = {r: wanted.get(r, frozenset()) for r in (*plain, *wanted)}
+    alphabet = Alphabet(as_atoms(letters), tuple(classes))
+    most = whole_number(max_worlds, "max_worlds", 1)
 
-    def build(
-        drawn: list[tuple[tuple[tuple[str, ...], ...], list[tuple[int, int]]]],
-    ) -> KripkeModel:
-        size = len(drawn)
-        pairs: list[Pairs] = [set() for _ in kinds]
-        for source, (_, steps) in enumerate(drawn):
-            for kind, step in steps:
-                pairs[kind].add((source, (source + step) % size))
-        edges = [
-            (f"w{a}", f"w{b}", relation)
-            for relation, own in zip(kinds, pairs, strict=True)
-            for a, b in sorted(_closure(own, size, properties))
-        ]
-        worlds = {f"w{i}": list(chain(*true)) for i, (true, _) in enumerate(drawn)}
+    def is_possible(size: int) -> bool:  # only these two together can rule a size out
+        hard = (own for own in classes.values() if own >= {"serial", "irreflexive"})
+        return all(framed([], size, own) is not None for own in hard)
+
+    if not (sizes := list(filter(is_possible, range(1, most + 1)))):
+        raise InputError(
+            f"the class {frame_name(wanted)} has no model of up to {counted(most, 'world')}"
+        )
+
+    def build(drawn: list[_DrawnWorld], thinning: int) -> KripkeModel:
+        del drawn[max(size for size in sizes if size <= len(drawn)) :]
+        kept = [i for i, world in enumerate(drawn) if world.stays] or [0]
+        number = {
+            old: new for new, old in enumerate(kept if len(kept) in sizes else range(len(drawn)))
+        }
+        edges = []
+        for kind, (relation, own) in enumerate(classes.items()):
+            arrows = framed(_arrows(drawn, kind, thinning), len(drawn), own) or []
+            if len(number) < len(drawn):
+                left = [(number[a], number[b]) for a, b in arrows if a in number and b in number]
+                arrows = framed(left, len(number), own) or []
+            edges += [(f"w{a}", f"w{b}", relation) for a, b in arrows]
+        worlds = {f"w{new}": list(chain(*drawn[old].letters)) for old, new in number.items()}
         return KripkeModel(worlds, edges, "w0")
 
-    # An edge is drawn as a step forward, so it keeps its meaning when an earlier world goes.
-    steps = list(product(range(len(kinds)), [*range(1, max_worlds), 0]))
-    edges = st.lists(st.sampled_from(steps), max_size=max(4, max_worlds)) if steps else st.just([])
-    groups = [names[i : i + 4] for i in range(0, len(names), 4)]
-    valuation = st.tuples(*(st.sampled_from(_subsets(group)) for group in groups))
-    return st.lists(st.tuples(valuation, edges), min_size=1, max_size=max_worlds).map(build)
+    world = _worlds([p.name for p in alphabet.letters], len(classes), most)
+    # Left to itself, Hypothesis would make a third of the lists as short as they can be.
+    # A list of a fixed length is drawn in another way, and would not shrink into a shorter one.
+    at_least = [max(sizes[0], min(most, n)) for n in (1, 2, 3, 3, *[4] * 10)]
+    lists = {n: st.lists(world, min_size=n, max_size=max(most, n + 1)) for n in at_least}
+    lengths, thinnings = st.sampled_from(at_least), st.sampled_from([0, 0, 1, 1, 2, 2, 2])
+
+    @st.composite
+    def sampled(draw: st.DrawFn) -> KripkeModel:
+        return build(draw(lists[draw(lengths)]), draw(thinnings))
+
+    space = ModelSpace(range(1, most + 1), alphabet, tuple(classes.items()))
+    return with_space(sampled(), lambda: space)
+
+
+def _worlds(letters: list[str], relations: int, most: int) -> st.SearchStrategy[_DrawnWorld]:
+    groups = [letters[i : i + 4] for i in range(0, len(letters), 4)]
+    valuations = [st.sampled_from(_subsets(group)) for group in groups]
+    children, stays = st.sampled_from(_CHILDREN), st.sampled_from([False, *[True] * 63])
+    options = list(product(range(relations), [*range(1, most), 0]))
+    steps = st.lists(st.sampled_from(options), max_size=max(4, most)) if options else st.just([])
+
+    @st.composite
+    def world(draw: st.DrawFn) -> _DrawnWorld:
+        kept, true = draw(stays), tuple(map(draw, valuations))
+        return _DrawnWorld(kept, true, tuple(map(draw, [children] * relations)), draw(steps))
+
+    return world()
+
+
+def _arrows(drawn: Sequence[_DrawnWorld], kind: int, thinning: int) -> list[Arrow]:
+    """One relation: a tree, then the steps of all worlds, of the last alone, or of none.
+
+    Many steps would close up into a single cluster in a transitive class.
+    """
+    size, arrows, orphan = len(drawn), [], 1
+    for source, world in enumerate(drawn):
+        orphan = max(orphan, source + 1)
+        targets = range(orphan, orphan := orphan + world.children[kind])
+        # The root's children wrap around, so that shrinking can put a loop in a world's place.
+        arrows += [(source, target % size) for target in targets if target < size or not source]
+    for source in range((0, size - 1, size)[thinning], size):
+        arrows += [(source, (source + step) % size) for k, step in drawn[source].steps if k == kind]
+    return arrows
 
 
 def assorted_worlds(letters: list[str], relations: list[Relation], seed: int) -> KripkeModel:
@@ -118,19 +188,3 @@ def assorted_worlds(letters: list[str], relations: list[Relation], seed: int) ->
 
 def _subsets(names: list[str]) -> list[tuple[str, ...]]:
     return [subset for size in range(len(names) + 1) for subset in combinations(names, size)]
-
-
-def _closure(pairs: Pairs, size: int, properties: list[str | None]) -> Pairs:
-    """Add edges until a relation has the properties. No step undoes an earlier one."""
-    worlds = range(size)
-    if "serial" in properties:
-        pairs |= {(w, w) for w in set(worlds) - {a for a, _ in pairs}}
-    if "reflexive" in properties:
-        pairs |= {(w, w) for w in worlds}
-    if "symmetric" in properties:
-        pairs |= {(b, a) for a, b in pairs}
-    if "transitive" in properties:
-        for via in worlds:  # Warshall's algorithm
-            before = [a for a in worlds if (a, via) in pairs]
-            pairs |= set(product(before, [b for b in worlds if (via, b) in pairs]))
-    return pairs

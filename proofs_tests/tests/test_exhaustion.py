@@ -89,10 +89,10 @@ def test_propositional_shapes_have_no_modality():
 
 
 def test_decisions_that_are_not_tried_leave_the_claims_undecided():
-    wide = replace(MODAL, decisions=lambda f: True)
+    wide = replace(MODAL, decisions=lambda f: not getattr(f, "count", 1) > 1)
     lemma, correctness = verify(family=wide, exhaustive=True, splits=2, letters="p", height=2)
     assert (lemma.status, correctness.status) == ("undecided", "undecided")
-    assert "only the paper's were tried" in correctness.reason
+    assert "too many to enumerate" in correctness.reason
     assert correctness.covered[0].endswith("1 + 6 + 48 = 55 trees")
 
 
@@ -117,8 +117,10 @@ def test_a_conjecture_does_not_get_the_proofs_of_the_claim_with_its_name():
     def lemma_1(tree, model):
         assert tree.height < 3
 
-    with pytest.raises(LogicError, match="cannot be exhausted"):
+    with pytest.raises(LogicError, match="bound only lemma-1"):
         verify(lemma_1, exhaustive=True, splits=2, height=3)
+    (result,) = verify(lemma_1, exhaustive=True, splits=0, worlds=1)
+    assert (result.examples, result.lean) == (3 * 32, ())
 
 
 def test_no_symmetry_is_assumed_of_other_rules():

@@ -42,15 +42,15 @@ def test_a_checker_that_reads_and_as_or(claim, monkeypatch):
 
 @pytest.mark.parametrize("claim", LOGICAL)
 def test_a_prover_that_invents_countermodels(claim, monkeypatch):
-    monkeypatch.setattr(checks, "is_valid", lambda f, timeout: False)
-    monkeypatch.setattr(checks, "countermodel", lambda f, timeout: KripkeModel({0: []}, [], 0))
+    monkeypatch.setattr(checks, "is_proved", lambda *_: False)
+    monkeypatch.setattr(checks, "countermodel", lambda f, **_: KripkeModel({0: []}, [], 0))
     assert "countermodel satisfies the formula" in refutation(claim)
 
 
 @pytest.fixture
 def credulous_prover(monkeypatch):
-    monkeypatch.setattr(checks, "is_valid", lambda f, timeout: True)
-    monkeypatch.setattr(checks, "countermodel", lambda f, timeout: None)
+    monkeypatch.setattr(checks, "is_proved", lambda *_: True)
+    monkeypatch.setattr(checks, "countermodel", lambda f, **_: None)
 
 
 @pytest.mark.usefixtures("credulous_prover")
@@ -187,12 +187,12 @@ def test_a_learned_tree_that_loses_its_back_edges(monkeypatch):
 def test_one_missing_answer_is_never_confirmed(monkeypatch, error, options):
     calls = iter(range(10**6))
 
-    def is_valid(f, timeout):
+    def is_proved(*_):
         if next(calls) == 20:
             raise error
         return True
 
-    monkeypatch.setattr(checks, "is_valid", is_valid)
+    monkeypatch.setattr(checks, "is_proved", is_proved)
     (result,) = verify("lemma-1", seed=1, **options)
     assert result.status == "undecided"
     assert not any("up to 2 splits" in line for line in result.covered)

@@ -21,6 +21,7 @@ RUNS = [
     (("lemma-1", "correctness"), {"reading": "printed-class-formula", "examples": 120}),
     ((), {"exhaustive": True, "splits": 2, "height": 4}),
     ((), {"exhaustive": True, "reading": "always-conjunctive"}),
+    (("efficiency",), {"exhaustive": True, "splits": 1, "worlds": 1}),
 ]
 
 
@@ -157,12 +158,12 @@ def test_a_cluster_without_workers_and_one_that_is_gone(monkeypatch, mdt):
 def test_an_interrupted_run_reports_what_it_had_covered(monkeypatch):
     calls = iter(range(10**6))
 
-    def is_valid(f, timeout):
+    def is_proved(*_):
         if next(calls) == 700:
             raise KeyboardInterrupt
         return True
 
-    monkeypatch.setattr(checks, "is_valid", is_valid)
+    monkeypatch.setattr(checks, "is_proved", is_proved)
     result = verify(exhaustive=True)
     lemma, correctness = result
     assert (result.status, lemma.status, lemma.examples) == ("undecided", "undecided", 605)
@@ -197,13 +198,29 @@ def test_a_real_signal_gives_a_result_and_exit_status_3(module, tmp_path, jobs, 
     assert os.listdir(tmp_path) == ["endless.py"]
 
 
+def test_workers_end_with_a_parent_that_is_killed(module, tmp_path):
+    module(
+        "stuck",
+        "import os, time\nfrom hypothesis import given, strategies\n"
+        "@given(strategies.integers())\ndef slow(n):\n"
+        "    print('at work', flush=True); time.sleep(99)\n",
+    )
+    command = [sys.executable, "-c", "from trees.cli.main import main; main()"]
+    with subprocess.Popen(
+        [*command, "verify", "stuck:slow", "--jobs=2"], stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert "at work\n" in iter(process.stderr.readline, "")
+        process.kill()
+        process.communicate(timeout=30)  # the pipe closes when the last process that has it ends
+
+
 def test_an_interruption_inside_a_finaliser_is_not_lost(monkeypatch, mdt):
     class Interrupted:
         def __del__(self):
             raise KeyboardInterrupt
 
     doomed = [Interrupted()]
-    monkeypatch.setattr(checks, "is_valid", lambda f, timeout: doomed.clear() or True)
+    monkeypatch.setattr(checks, "is_proved", lambda *_: doomed.clear() or True)
     status, out, _ = mdt("verify", "lemma-1")
     assert status == 3
     assert "interrupted" in out

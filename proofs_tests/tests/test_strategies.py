@@ -1,15 +1,37 @@
-from dataclasses import replace
-from itertools import product
+from collections import Counter
+from contextlib import suppress
+from itertools import combinations, product
+from random import Random
 
 import pytest
 from hypothesis import given
 
-from logic import BOTTOM, Box, Diamond, LogicError, holds, parse, subformulas
+from logic import (
+    ANY,
+    BOTTOM,
+    UNIVERSAL,
+    Box,
+    Diamond,
+    KripkeModel,
+    LogicError,
+    all_models,
+    converse,
+    frame_properties,
+    generated_submodel,
+    holds,
+    minimize,
+    parse,
+    star,
+    subformulas,
+)
+from logic.formula import Modality
+from logic.frames import PROPERTIES, frame_fault, read_frame
 from proofs_tests import verify
 from proofs_tests.readings import READINGS
 from proofs_tests.strategies import formulas, modal_trees, models, subsets
+from proofs_tests.strategies.framing import framed
 from proofs_tests.tests.helpers import drawn
-from trees import MODAL, PROPOSITIONAL, InvalidTreeError, ModalTree
+from trees import GRADED, MODAL, PROPOSITIONAL, InvalidTreeError, ModalTree
 from trees.construction import all_trees
 from trees.representativeness import certify
 from trees.tree import skeleton_of
@@ -61,11 +83,6 @@ def test_trees_follow_the_family_under_test_unless_given_one():
     assert {tree.family for tree in drawn(modal_trees(family=MODAL), 20, reading=other)} == {MODAL}
 
 
-def test_a_wider_family_gets_its_own_decisions():
-    trees = drawn(modal_trees(family=replace(MODAL, decisions=lambda f: True)), 50)
-    assert any(parse("<>p") in skeleton_of(tree).decision for tree in trees)
-
-
 def test_formulas_keep_their_bounds_and_use_every_connective():
     found = drawn(formulas(letters="a b", relations=["R"], min_size=4, max_size=9))
     parts = [g for f in found for g in subformulas(f)]
@@ -76,34 +93,88 @@ def test_formulas_keep_their_bounds_and_use_every_connective():
     assert not any(f.modal_depth for f in drawn(formulas(relations=()), 50))
 
 
-PROPERTIES = {
-    "reflexive": lambda worlds, R: all((a, a) in R for a in worlds),
-    "symmetric": lambda worlds, R: all((b, a) in R for a, b in R),
-    "transitive": lambda worlds, R: all((a, d) in R for (a, b), (c, d) in product(R, R) if b == c),
-    "serial": lambda worlds, R: {a for a, _ in R} == set(worlds),
-}
+def test_formulas_of_the_whole_language():
+    relations = [converse("R"), star(None), ANY, UNIVERSAL]
+    parts = [g for f in drawn(formulas(relations=relations, max_count=3)) for g in subformulas(f)]
+    kinds = {(type(g), g.relation, g.count) for g in parts if isinstance(g, Modality)}
+    assert len(kinds) == 2 * len(relations) * 3
+    assert {r for m in drawn(models(relations=relations), 20) for r in m.relations} == {None, "R"}
+
+
+def test_graded_trees_count_and_look_back():
+    trees = drawn(modal_trees(), 100, family=GRADED)
+    decisions = {f for tree in trees for f in skeleton_of(tree).decision}
+    assert set(map(parse, ["<>{2}true", "[R]{3}false", "<^-1>{2}true", "[^-1]false"])) <= decisions
+
+
+def shapes_in(model):
+    """Which of a chain, a fork and a proper cluster the initial world reaches."""
+    model = generated_submodel(model)
+    R = set(model.edges)
+    steps = {(a, b) for a, b in R if (b, a) not in R}
+    found = {
+        "chain": any(b == c for (_, b), (c, _) in product(steps, steps)),
+        "fork": any(
+            a == c and b != d and not {(b, d), (d, b)} & R
+            for (a, b), (c, d) in product(steps, steps)
+        ),
+        "cluster": any(a != b for a, b in R - steps),
+    }
+    return [shape for shape, is_there in found.items() if is_there]
 
 
 @pytest.mark.parametrize(
-    ("frame", "implied"),
+    ("frame", "common"),
     [
-        ("", ""),
-        ("reflexive", "serial"),
-        ("symmetric", ""),
-        ("transitive", ""),
-        ("serial", ""),
-        ("serial transitive", ""),
-        ("symmetric transitive", ""),
+        ("K", "chain fork cluster"),
+        ("S4", "chain fork cluster"),
+        ("S4.2", "chain fork cluster"),
+        ("S4.3", "chain cluster"),
+        ("KD45", "cluster"),
+        ("GL", "chain fork"),
+        ("serial functional", "chain"),
     ],
 )
-def test_frames_have_their_properties_and_no_others(frame, implied):
-    frames = [
-        (model.worlds, {edge[:2] for edge in model.edges if edge[2:] == relation})
-        for model in drawn(models(frame=frame), 60)
-        for relation in [(), ("R",)]
-    ]
-    always = {name for name, has in PROPERTIES.items() if all(has(*each) for each in frames)}
-    assert always == {*frame.split(), *implied.split()}
+def test_models_are_worth_sampling(frame, common):
+    sample = drawn(models(frame=frame, relations=[None]), 100)
+    wanted = read_frame(frame.split(), [None]).get(None, frozenset())
+    assert frozenset.intersection(*map(frame_properties, sample)) == wanted - {"gl"}
+    assert sum(len(minimize(model).worlds) == 1 for model in sample) <= 25
+    counts = Counter(shape for model in sample for shape in shapes_in(model))
+    assert min(counts[shape] for shape in common.split()) >= 15
+
+
+def test_any_edges_are_fitted_into_any_class_that_has_a_frame_of_that_size():
+    random = Random(1)
+    for words in combinations(PROPERTIES, 3):
+        with suppress(LogicError):  # contradictory
+            frame = read_frame(words, [None])
+            size = random.randint(2, 4)
+            edges = [(random.randrange(size), random.randrange(size)) for _ in range(size)]
+            fitted = framed(edges, size, frame[None])
+            example = next(all_models(size, [], frame=words), None)
+            assert (fitted is None) == (example is None)
+            if fitted is not None:
+                model = KripkeModel(dict.fromkeys(range(size), ()), fitted, 0)
+                assert frame_fault(model, frame) is None
+                assert framed(fitted, size, frame[None]) == fitted
+
+
+def test_a_class_for_each_relation_and_one_that_lacks_some_sizes():
+    frame = {"a": "S5", "b": ["serial", "irreflexive", "symmetric", "functional"]}
+    sample = drawn(models(frame=frame, relations=()), 40)
+    assert {len(model.worlds) for model in sample} == {2, 4}
+    assert not any(frame_fault(model, read_frame(frame, [])) for model in sample)
+
+
+@pytest.mark.usefixtures("quick_shrinking")
+@pytest.mark.parametrize("seed", range(3))
+def test_sampling_refutes_linearity_in_s4(seed):
+    @given(models(frame="S4"))
+    def linear(model):
+        assert holds(model, parse("[]([]p -> q) | []([]q -> p)"))
+
+    assert verify(linear, seed=seed).status == "refuted"
 
 
 def test_subsets_are_balanced_just_below_the_margin():
@@ -139,6 +210,8 @@ def test_shrinking_finds_the_smallest(seed):
     ("make", "message"),
     [
         (lambda: models(frame="reflexiv"), "did you mean 'reflexive'"),
+        (lambda: models(frame="serial, irreflexive, transitive"), "no model of up to 5 worlds"),
+        (lambda: formulas(max_count=0), "at least 1"),
         (lambda: models(max_worlds=0), "at least 1"),
         (lambda: formulas(letters=3), "list of names"),
         (lambda: formulas(min_size=5, max_size=2), "at least 5"),

@@ -10,12 +10,12 @@ import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
-from logic import LogicError, parse
+from logic import KripkeModel, LogicError, frame_properties, holds, parse
 from proofs_tests import Reading, nontrivial, prove, verify
 from proofs_tests.claims.registry import as_claim, claim_ids
 from proofs_tests.strategies import formulas, subsets
 from proofs_tests.tests.helpers import drawn, outcome
-from trees import MODAL, Leaf, ModalTree, Split, save_tree
+from trees import GRADED, MODAL, Leaf, ModalTree, Split, save_tree
 
 
 def python(*arguments, **environment):
@@ -169,12 +169,14 @@ def test_progress_then_one_line_for_each_claim_and_the_seed(mdt):
         "verify", "lemma-1", "efficiency", "lemma-1", "--examples=30", "--seed=4"
     )
     assert (status, err) == (0, "checking lemma-1\nchecking efficiency\n")
-    assert [line.split()[:3] for line in out.splitlines()] == [
+    verdicts, *_, caveat, seed = out.split("\n\n")
+    assert [line.split()[:3] for line in verdicts.splitlines()] == [
         ["lemma-1", "confirmed", "30"],
         ["efficiency", "confirmed", "30"],
-        [],
-        ["seed", "4"],
     ]
+    assert "no counterexample was found" in caveat
+    assert "--exhaustive" in caveat
+    assert seed == "seed 4\n"
 
 
 def test_a_reading_and_a_conjecture_from_the_current_folder(mdt, module, tmp_path):
@@ -268,7 +270,10 @@ def test_a_lone_leaf_is_a_tree():
         ("--jobs 0", "at least 1"),
         ("--height 3", "exhaustive"),
         ("--exhaustive --splits 99", "splits"),
-        ("--exhaustive lemma-2", "these can: lemma-1, correctness"),
+        ("--exhaustive representativeness", "cannot be exhausted"),
+        ("--exhaustive --splits 6 --letters p,q,r,s,t,u", "Lower the bounds"),
+        ("--worlds 3", "exhaustive"),
+        ("--tree tree.json --report tree.json", "both an input and an output"),
         ("--exhaustive --tree tree.json", "not both"),
         ("--tree tree.json lemma-2", "these can: efficiency"),
         ("--tree missing.json", "cannot be read"),
@@ -328,6 +333,20 @@ def test_the_report_has_the_evidence_and_needs_no_other_file(mdt, tmp_path):
         assert words in page.text
 
 
+def test_a_notebook_shows_the_report_and_keeps_its_own_style():
+    shown = verify("lemma-1", examples=5)._repr_html_()
+    assert shown.startswith("<div")
+    assert "Proved in Lean as <code>lemma_1</code>" in shown
+    rules = shown.split("<style>")[1].split("</style>")[0].strip().splitlines()
+    assert [line for line in rules if line[0] != " "] == [".mdt-verification {", "}"]
+
+
+def test_the_module_of_a_conjecture_is_not_overwritten(mdt, module, tmp_path):
+    module("precious", source := "from trees import MODAL\n")
+    status, out, _ = mdt("verify", "--reading", "precious:MODAL", "--report", "precious.py")
+    assert (status, out, (tmp_path / "precious.py").read_text()) == (2, "", source)
+
+
 def test_a_name_stays_text_in_the_report(tmp_path):
     name = "</pre></svg><script>"
 
@@ -340,3 +359,24 @@ def test_a_name_stays_text_in_the_report(tmp_path):
     page = Page(tmp_path / "page.html")
     assert "script" not in page.tags
     assert name in page.text
+
+
+def test_prove_in_a_class_and_under_assumptions():
+    four, chain = parse("[]p -> [][]p"), KripkeModel({0: [], 1: ["p"], 2: []}, [(0, 1), (1, 2)], 0)
+    prove(four, chain, frame="S4")
+    prove(four, chain, assuming=iter([parse("p -> []p")]))
+    prove(parse("[a]p -> [b]p"), frame={"a": "S5"}, assuming=[parse("p -> [b]p")])
+    with pytest.raises(AssertionError) as failure:
+        prove({"not 4": four}, chain, frame="KT", assuming=[parse("q")])
+    found = failure.value.parts["model"]
+    assert "reflexive" in frame_properties(found)
+    assert (holds(found, four), holds(found, parse("[@all]q"))) == (False, True)
+    with pytest.raises(LogicError, match="unknown frame"):
+        prove(four, frame="S44")
+
+
+def test_a_graded_tree_is_read_in_its_own_family(mdt, tmp_path):
+    inner = Split("<^-1>{3}true", Leaf("a"), Leaf("b"))
+    save_tree(ModalTree(Split("<>{2}true", inner, Leaf("b")), family=GRADED), tmp_path / "t.json")
+    status, out, _ = mdt("verify", "--tree", tmp_path / "t.json")
+    assert (status, "reading graded" in out, "unreachable leaves: none" in out) == (0, True, True)

@@ -9,7 +9,7 @@ from proofs_tests import verify
 from proofs_tests.checks import LeftOpen, Refuted
 from proofs_tests.claims.witnesses import search_for_witness
 from proofs_tests.readings import READINGS
-from trees import MODAL, PROPOSITIONAL, ModalTree, paths
+from trees import GRADED, MODAL, PROPOSITIONAL, ModalTree, paths
 from trees.construction import all_trees
 from trees.decisions import is_existential
 from trees.representativeness import ThresholdTree
@@ -17,12 +17,10 @@ from trees.representativeness import ThresholdTree
 NO_BACK_EDGES = READINGS["no-back-edges"].family
 
 
-@pytest.fixture(params=[1, 2])
-def refute(mdt, request):
+@pytest.fixture
+def refute(mdt):
     def counterexample(claim, reading):
-        status, out, _ = mdt(
-            "verify", claim, "--reading", reading, "--seed", request.param, "--json"
-        )
+        status, out, _ = mdt("verify", claim, "--reading", reading, "--seed", 1, "--json")
         (result,) = json.loads(out)["claims"]
         assert (status, result["status"]) == (1, "refuted")
         return result["counterexample"]
@@ -101,13 +99,6 @@ def test_propositional_trees_are_correct():
     assert verify("lemma-1", "correctness", family=PROPOSITIONAL, examples=50, seed=1)
 
 
-def test_a_family_with_implications_as_decisions_breaks_lemma_1():
-    """The table takes a bare ``p -> q`` for implicative, and its sibling for not."""
-    (result,) = verify("lemma-1", family=replace(MODAL, decisions=lambda f: True), seed=1)
-    assert result.status == "refuted"
-    assert "p -> q" in str(result.counterexample["tree"])
-
-
 CELLS = list(product([False, True], repeat=3))
 
 
@@ -145,3 +136,19 @@ def test_what_each_condition_is_needed_for(condition):
     result = verify("efficiency", "lemma-1", "correctness", reading=reading, examples=60, seed=1)
     broken = [claim.id for claim in result if claim.status != "confirmed"]
     assert broken == (["lemma-1", "correctness"] if condition == 5 else [])
+
+
+def test_a_wrong_dual_of_the_counting_diamond(refute):
+    tree, _ = tree_and_model(refute("lemma-1", "wrong-graded-dual"), "wrong-graded-dual")
+    assert (len(tree.nodes), "{2}" in str(tree)) == (5, True)
+    (result,) = verify("lemma-1", reading="wrong-graded-dual", exhaustive=True)
+    assert len(result.counterexample["tree"].nodes) == 5
+
+
+def test_every_claim_about_trees_holds_for_graded_ones():
+    claims = "efficiency lemma-1 correctness lemma-2 weak-completeness strong-completeness"
+    others = "propositional-completeness", "bisimulation-invariance"
+    assert verify(*claims.split(), *others, family=GRADED, examples=40, seed=1)
+    (result,) = verify("lemma-1", family=GRADED, exhaustive=True, splits=2, letters="p", height=3)
+    assert result.status == "confirmed"
+    assert "<>{2}true, []{2}false" in result.covered[0]

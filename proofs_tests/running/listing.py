@@ -1,0 +1,182 @@
+"""Every value of a strategy that is made from ours, by ``map``, ``|``, ``st.composite`` and so on.
+
+Hypothesis lets a backend make the choices behind its draws. This one counts through them as an
+odometer does, while each of our strategies is one choice among the values of its space.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from math import prod
+from typing import Any, NoReturn
+from unittest.mock import patch
+
+import hypothesis
+from hypothesis import strategies as st
+from hypothesis.errors import Unsatisfiable
+
+from logic.errors import InputError, TooLargeError
+from proofs_tests.running.isolation import isolated, settings
+from proofs_tests.strategies.spaces import Space, drawing_from_spaces
+
+_MAX_CHOICES = 200
+
+
+@dataclass(frozen=True)
+class ListedSpace(Space):
+    """A value's size is the sum of the sizes of its trees, models and formulas."""
+
+    bound = ""
+    by_size: Mapping[int, list[Any]]
+    parts: Mapping[Space, Space]
+    """The spaces of our strategies in it, each with its part within the bounds."""
+
+    def values(self, size: int) -> Iterator[Any]:
+        return iter(self.by_size.get(size, ()))
+
+    def estimate(self, size: int) -> int:
+        return len(self.by_size.get(size, ()))
+
+    def every(self) -> str:
+        parts = " and ".join(dict.fromkeys(part.every() for part in self.parts.values()))
+        return f"every value of its strategy{parts and f', from {parts}'}"
+
+
+def listed_space(
+    strategy: st.SearchStrategy[Any], within: Callable[[Space], Space], most: int
+) -> ListedSpace:
+    """The values, if they take at most about ``most`` draws and each choice has few options."""
+    odometer, parts = _Odometer(most), {}
+    found: dict[int, dict[int, Any]] = defaultdict(dict)
+
+    @cache
+    def instead(space: Space) -> st.SearchStrategy[Any]:
+        part = parts[space] = within(space)
+        if part.estimate_all(most) > most:
+            raise _Stop(odometer.too_many())
+        values = [(size, value) for size in part.sizes for value in part.values(size)]
+        return st.sampled_from(values).map(odometer.measure) if values else st.nothing()
+
+    def collect(_: bool, value: object) -> None:
+        if isinstance(value, st.DataObject):
+            raise _Stop(InputError("st.data() draws inside the body; use st.composite"))
+        if odometer.is_turning and not odometer.rejected:
+            found[odometer.size][id(value)] = value
+
+    try:
+        with isolated(), _backend(odometer) as backend, drawing_from_spaces(instead):
+            # Hypothesis turns to a backend only if there is some choice, so one is put first.
+            test = settings(most, backend)(hypothesis.given(st.booleans(), strategy)(collect))
+            before = -1
+            while before < (before := odometer.turns):  # Hypothesis tires of many rejections
+                with suppress(Unsatisfiable):
+                    test()
+    except _Stop as stop:
+        if stop.args:
+            raise stop.args[0] from None
+    else:
+        raise InputError(f"Hypothesis {hypothesis.__version__} does not list its values")
+    by_size = {size: list(values.values()) for size, values in found.items()}
+    return ListedSpace(range(min(found, default=0), max(found, default=0) + 1), by_size, parts)
+
+
+class _Stop(BaseException):
+    """Ends the listing, with any error. Hypothesis would shrink an ``Exception``."""
+
+
+@dataclass
+class _Odometer:
+    """The choices of one draw. Each is a digit, with the number of its options."""
+
+    most: int
+    digits: list[list[int]] = field(default_factory=list)
+    used: int = 0
+    turns: int = 0
+    size: int = 0
+    is_turning: bool = False
+    """Hypothesis also makes a draw of its own."""
+    rejected: bool = False
+    """A filter said no. Its next try would only repeat another draw."""
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Move on to the next draw."""
+        while self.digits and self.digits[-1][0] + 1 == self.digits[-1][1]:
+            self.digits.pop()
+        if self.digits:
+            self.digits[-1][0] += 1
+        elif self.turns:
+            raise _Stop
+        self.turns, self.used, self.size = self.turns + 1, -1, 0
+        self.is_turning, self.rejected = True, False
+        try:
+            yield
+        finally:
+            self.is_turning = False
+
+    def choose(self, options: int) -> int:
+        if self.used < 0:  # the choice that was put first
+            self.used = 0
+            return 0
+        if self.rejected:
+            return options - 1 if options > 2 else 0
+        if self.used == len(self.digits):
+            self.digits.append([0, options])
+            # A choice between two mostly ends a list or picks a branch, and does not double.
+            ahead = prod(count for _, count in self.digits if count > 2)
+            if max(ahead, self.turns) > self.most or len(self.digits) > _MAX_CHOICES:
+                raise _Stop(self.too_many())
+        self.used += 1
+        return self.digits[self.used - 1][0]
+
+    def measure(self, drawn: tuple[int, Any]) -> Any:
+        self.size += drawn[0]
+        return drawn[1]
+
+    def too_many(self) -> TooLargeError:
+        return TooLargeError(
+            f"its strategy has over {self.most:,} values within the bounds, which is the limit "
+            f"for one that is not plainly formulas(), models() or modal_trees()"
+        )
+
+
+@contextmanager
+def _backend(odometer: _Odometer) -> Iterator[str]:
+    # Hypothesis documents these two, under the names of an internal module.
+    from hypothesis.internal.conjecture.providers import AVAILABLE_PROVIDERS, PrimitiveProvider
+
+    def endless(what: str) -> NoReturn:
+        raise _Stop(InputError(f"its strategy draws {what}, which cannot all be tried"))
+
+    class Counting(PrimitiveProvider):
+        def per_test_case_context_manager(self) -> Any:
+            return odometer.turn()
+
+        def span_end(self, discard: bool, /) -> None:
+            odometer.rejected |= discard
+
+        def draw_boolean(self, p: float = 0.5) -> bool:
+            return bool(odometer.choose(2)) if 0 < p < 1 else p >= 1
+
+        def draw_integer(
+            self, min_value: int | None = None, max_value: int | None = None, **_: Any
+        ) -> int:
+            if min_value is None or max_value is None:
+                endless("integers without bounds")
+            return min_value + odometer.choose(max_value - min_value + 1)
+
+        def draw_float(self, *_: Any, **__: Any) -> float:
+            endless("floats")
+
+        def draw_string(self, *_: Any, **__: Any) -> str:
+            endless("texts")
+
+        def draw_bytes(self, *_: Any, **__: Any) -> bytes:
+            endless("bytes")
+
+    with patch.dict(AVAILABLE_PROVIDERS, odometer=Counting):
+        yield "odometer"

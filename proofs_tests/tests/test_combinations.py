@@ -1,0 +1,195 @@
+"""Exhaustive runs of conjectures."""
+
+from dataclasses import replace
+from itertools import product
+
+import pytest
+from hypothesis import assume, example, given, note
+from hypothesis import strategies as st
+
+from logic import LogicError, TooLargeError, bisimilar, holds, parse, star
+from proofs_tests import nontrivial, verify
+from proofs_tests.readings import READINGS, under
+from proofs_tests.running import combinations
+from proofs_tests.strategies import formulas, modal_trees, models
+from proofs_tests.strategies.spaces import space_of
+from proofs_tests.tests.helpers import drawn
+from trees import GRADED, MODAL
+
+ONE = {"letters": "p", "relations": [None]}
+
+
+def tried(*strategies, **bounds):
+    """The cases of an exhaustive run, in its order."""
+    cases = []
+
+    def collect(a, b, c):
+        cases.append((a, b, c)[: len(strategies)])
+
+    collect = given(*strategies, *[st.none()] * (3 - len(strategies)))(collect)
+    (result,) = verify(collect, exhaustive=True, **bounds)
+    assert (result.status, result.examples) == ("confirmed", len(cases))
+    return cases
+
+
+def test_every_combination_comes_once_and_smallest_first(monkeypatch):
+    monkeypatch.setattr(combinations, "CASES_PER_SHARD", 50)
+    monkeypatch.setattr(combinations, "_KEPT", 10)
+    strategies = modal_trees(**ONE, classes="a"), models(**ONE, frame="S5"), formulas(**ONE)
+    cases = tried(*strategies, splits=1, worlds=2, size=3)
+    assert len(set(cases)) == len(cases) == (1 + 6) * (2 + 8) * (3 + 9 + 63)
+    sizes = [len(tree.leaves) + len(model.worlds) + f.size for tree, model, f in cases]
+    assert sizes == sorted(sizes)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "options"),
+    [
+        (formulas(letters="p", relations=[star("R")], max_count=2, min_size=2, max_size=4), {}),
+        (modal_trees(letters="p", relations="R S", classes="ab", max_splits=2), {}),
+        (modal_trees(letters="p", classes="a", max_splits=2), {"family": GRADED}),
+        (modal_trees(**ONE, classes="a", max_splits=3), {"reading": "without-condition-4"}),
+        (modal_trees(**ONE, classes="a", max_splits=1), {"reading": "without-condition-5"}),
+    ],
+)
+def test_whatever_is_drawn_is_enumerated(strategy, options):
+    listed = {value for (value,) in tried(strategy, **options)}
+    assert set(drawn(strategy, 30, **options)) <= listed
+    with under(READINGS[options.get("reading", "graded" if options else "standard")]):
+        assert space_of(strategy).estimate_all(10**6) == len(listed)
+
+
+def test_each_drawn_model_is_enumerated_up_to_isomorphism():
+    strategy = models(letters="p", frame={None: "KD45", "R": "GL"}, max_worlds=2)
+    listed = [model for (model,) in tried(strategy)]
+    assert len(listed) == space_of(strategy).estimate_all(10**6) == 2 + 4 * 3 * 4
+    assert all(any(bisimilar(a, b, counting=True) for b in listed) for a in drawn(strategy, 20))
+
+
+@pytest.mark.parametrize(("frame", "count"), [("K", 2**36), ("S4", 209_527), ("S5", 203)])
+def test_the_estimate_of_six_worlds(frame, count):
+    estimate = space_of(models(letters=[], relations=[None], frame=frame)).estimate(6)
+    assert estimate == pytest.approx(count / 120, rel=0.2)
+
+
+def test_strategies_made_from_ours():
+    small = [f for (f,) in tried(formulas(**ONE), size=2)]
+
+    @st.composite
+    def pairs(draw):
+        first = draw(formulas(**ONE))
+        return first, draw(st.sampled_from([first, None]) if first.size > 1 else st.integers(0, 2))
+
+    def values(strategy):
+        return sorted((value for (value,) in tried(strategy, size=2)), key=repr)
+
+    for strategy, expected in [
+        (formulas(**ONE).map(str), map(str, small)),
+        (formulas(**ONE).filter(lambda f: f.letters), [f for f in small if f.letters]),
+        (formulas(**ONE) | formulas(**ONE, max_size=1) | st.none(), [*small, None]),
+        (st.just(7), [7]),
+        (
+            st.lists(st.booleans(), max_size=2),
+            [list(b) for n in range(3) for b in product([False, True], repeat=n)],
+        ),
+        (pairs(), [(f, x) for f in small for x in ([f, None] if f.size > 1 else range(3))]),
+    ]:
+        assert values(strategy) == sorted(expected, key=repr)
+
+
+def test_a_filter_that_rejects_nearly_everything():
+    last = parse("false <-> <>false")
+    assert tried(formulas(letters="p q r").filter(lambda f: f is last), size=4) == [(last,)]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "message"),
+    [
+        (st.integers(), "'x': its strategy draws integers without bounds"),
+        (st.floats(0, 1), "floats"),
+        (st.integers(0, 2**32), "over 300,000 values"),
+        (st.lists(st.booleans()), "over 300,000 values"),
+        (st.data(), "st.composite"),
+        (formulas(min_size=5), "nothing within size=3"),
+        (formulas(min_size=5).map(str), "nothing within size=3"),
+    ],
+)
+def test_what_cannot_be_exhausted_is_refused(strategy, message):
+    with pytest.raises(LogicError, match=message):
+        verify(given(strategy)(lambda x: None), exhaustive=True, size=3)
+
+
+@pytest.mark.parametrize("bounds", [{"worlds": 4}, {"splits": 1000}, {"size": 10**9}])
+def test_a_hopeless_count_is_refused_before_any_case(bounds):
+    @given(modal_trees(), models(), formulas())
+    def anything(tree, model, formula):
+        pytest.fail("it started")
+
+    with pytest.raises(TooLargeError, match=r"(?s)over 10\^\d+ cases.*model: every model"):
+        verify(anything, exhaustive=True, **bounds)
+
+
+def test_the_verdict_and_the_progress_state_the_bounds(mdt, module):
+    module(
+        "own",
+        "from hypothesis import given\nfrom logic import Box, holds\n"
+        "from proofs_tests.strategies import formulas, models\n"
+        "@given(formulas(letters='p', relations=[None]), models(letters='p', relations=[None], "
+        "frame='KT'))\ndef four(f, model): assert holds(model, Box(f) >> Box(Box(f)))\n",
+    )
+    status, out, err = mdt("verify", "own:four", "--exhaustive", "--worlds", 2, "--size", 2)
+    bounds = "model: every model of up to 2 worlds over p and <> in the class KT"
+    assert (status, bounds in out, bounds in err) == (0, True, True)
+    assert "f: every formula of up to 2 nodes over p and <>: 12 values" in out
+    assert "no counterexample was found" not in out
+    status, out, _ = mdt("verify", "own:four", "--exhaustive", "--worlds", 3, "--size", 1)
+    assert (status, "f: p\n" in out, "smallest first" in out) == (1, True, True)
+
+
+def test_bounds_that_are_not_given_go_as_far_as_is_quick(monkeypatch):
+    monkeypatch.setattr(combinations, "USUAL_CASES", 1000)
+    assert len(tried(formulas(**ONE), models(**ONE))) == (3 + 9) * (4 + 64)
+
+
+def test_a_body_may_assume_note_and_change_its_list():
+    @given(formulas(**ONE), st.just([1]).map(list))
+    def conjecture(formula, numbers):
+        assume(formula.letters)
+        note(formula)
+        assert numbers.pop() == 1
+
+    assert verify(conjecture, exhaustive=True, size=2).claims[0].examples == 4
+
+
+def test_what_keeps_an_exhaustive_run_from_confirming():
+    @example(parse("<><><>p"))
+    @given(formulas())
+    def shallow(formula):
+        assert formula.modal_depth < 3
+
+    @given(formulas())
+    def trivial(formula):
+        nontrivial(formula.size > 2)
+
+    @given(formulas())
+    def crashes(formula):
+        assert formula.operand
+
+    result = verify(shallow, trivial, crashes, exhaustive=True, size=2)
+    assert [claim.status for claim in result] == ["refuted", "undecided", "undecided"]
+    assert all("only" in claim.covered[0] for claim in (result["shallow"], result["crashes"]))
+
+
+def test_a_family_s_own_decisions_are_enumerated():
+    family = replace(MODAL, extra_decisions=["<><><><><>p"])
+    trees = tried(modal_trees(**ONE, classes="a"), splits=1, family=family)
+    assert len(trees) == 1 + 6 + 2
+
+
+def test_the_smallest_countermodel_is_found():
+    @given(models(letters="p q", relations=[None], frame="S4"))
+    def depth_two(model):
+        assert holds(model, parse("<>([]q & ~(<>[]p -> p)) -> q"))
+
+    (result,) = verify(depth_two, exhaustive=True, worlds=4)
+    assert len(result.counterexample["model"].worlds) == 3
