@@ -8,10 +8,20 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from logic import Formula, KripkeModel, Undecided, countermodel, extension, holds, is_valid
-from logic.errors import listed
+from logic import (
+    Formula,
+    KripkeModel,
+    Undecided,
+    check_proof,
+    countermodel,
+    extension,
+    find_proof,
+    holds,
+)
+from logic.errors import EngineFault, listed
 from logic.formula import conjunction, relations_in
 from logic.frames import Frame, frame_fault, read_frame
+from logic.proofs.proof import WrongProofError
 from proofs_tests.readings import current_family
 from trees import GRADED, MODAL, InvalidTreeError
 
@@ -63,6 +73,7 @@ class Notes:
 
     nontrivial: bool | None = None
     proved: bool = False
+    proofs: int = 0
     observed: dict[str, str] = field(default_factory=dict)
     exhibits: dict[str, object] = field(default_factory=dict)
 
@@ -106,7 +117,7 @@ def prove(
     frame: Frame = None,
     assuming: Iterable[Formula] = (),
 ) -> None:
-    """Assert validity twice: at each world of ``model`` by the checker, everywhere by the prover.
+    """Assert validity twice: at each world of ``model``, and everywhere by a checked proof.
 
     Several formulas come as a mapping, in which each one's key says what its failure means.
     ``frame`` and ``assuming`` are the prover's. A model that does not meet them is passed over.
@@ -146,8 +157,16 @@ def prove(
 
 
 def is_proved(f: Formula, frame: Frame = None, assuming: Sequence[Formula] = ()) -> bool:
-    """Whether the formula is valid."""
-    return is_valid(f, frame=frame, assuming=assuming, timeout=TIMEOUT)
+    """Whether the formula is valid. A yes has a proof that the proof checker has accepted."""
+    try:
+        proof = find_proof(f, frame=frame, assuming=assuming, timeout=TIMEOUT)
+        if proof is None:
+            return False
+        check_proof(proof, f, frame=frame, assuming=assuming)
+    except (EngineFault, WrongProofError) as error:
+        raise Blamed(str(error), formula=f, model=None) from error
+    _current().proofs += 1
+    return True
 
 
 def _falsified(model: KripkeModel, f: Formula) -> KripkeModel | None:

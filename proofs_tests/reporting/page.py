@@ -17,7 +17,7 @@ from trees.drawing import draw_tree
 
 _EVIDENCE = {
     "sampled": "Each random example was checked by computing with it.",
-    "proved per example": "The prover showed each non-trivial example for all models.",
+    "proved per example": "Each non-trivial example has a checked proof, which covers all models.",
     "exhaustive": "Within the stated bounds, every case bore the claim out.",
 }
 
@@ -72,8 +72,7 @@ def _summary(verification: Findings) -> Iterator[str]:
     yield "</table></div>"
     for name, why in (verification.skipped or {}).items():
         yield f"<p>{_text(name)} is skipped: {_text(why)}.</p>"
-    if (caveat := verification._caveat) is not None:
-        yield f"<p>{_text(caveat)}</p>"
+    yield from (f"<p>{_text(remark)}</p>" for remark in verification._remarks())
     if (leaves := verification.unreachable_leaves) is not None:
         yield f"<p>Unreachable leaves: {_text(', '.join(leaves)) or 'none'}.</p>"
 
@@ -88,6 +87,8 @@ def _section(number: int, claim: ClaimResult) -> Iterator[str]:
     meaning = _EVIDENCE[claim.evidence] if claim.status == "confirmed" else ""
     yield f"<p><b>Evidence: {claim.evidence}.</b> {meaning}"
     yield f"Examples tried: {claim.examples:,}, of which {claim.nontrivial:,} non-trivial."
+    if claim.proofs:
+        yield f"Proofs checked: {claim.proofs:,}."
     if claim.nontrivial_when:
         yield f"An example is non-trivial when {_text(claim.nontrivial_when)}."
     yield "</p>"

@@ -38,6 +38,8 @@ class ClaimResult:
     source: str
     statement: str
     nontrivial_when: str
+    proofs: int = 0
+    """How many proofs the proof checker accepted: one for each call of ``prove``."""
     decisions: tuple[str, ...] = ()
     """The decisions in the random trees."""
     notes: tuple[str, ...] = ()
@@ -80,17 +82,17 @@ class Findings:
     def __bool__(self) -> bool:
         return self.status == "confirmed"
 
-    @property
-    def _caveat(self) -> str | None:
-        """What a confirmation by random examples is worth."""
+    def _remarks(self) -> Iterator[str]:
+        """What the verdicts rest on, and what a confirmation by random examples is worth."""
+        if proofs := sum(claim.proofs for claim in self.claims if claim):
+            yield f"Whatever is proved has a proof that the proof checker accepted: {proofs:,} in all."
         sampled = any(claim and not claim.covered for claim in self.claims)
-        if not sampled or self.unreachable_leaves is not None:
-            return None
-        return (
-            "Confirmed means that no counterexample was found among the random examples, which is "
-            "no proof. For more, try every small case with --exhaustive (exhaustive=True), or "
-            "assert with prove(), which covers all models."
-        )
+        if sampled and self.unreachable_leaves is None:
+            yield (
+                "Confirmed means that no counterexample was found among the random examples. "
+                "For a stronger verdict, try every small case with --exhaustive (exhaustive=True), "
+                "or assert with prove(), which covers all models."
+            )
 
     def __getitem__(self, name: str) -> ClaimResult:
         for claim in self.claims:

@@ -36,8 +36,8 @@ def lines(verification: Findings) -> Iterator[str]:
             yield from (f"  {line}" for line in claim.covered)
     for note in dict.fromkeys(note for claim in claims for note in claim.notes):
         yield f"\n{', '.join(claim.id for claim in claims if note in claim.notes)}: {note}"
-    if (caveat := verification._caveat) is not None:
-        yield f"\n{fill(caveat, 100, break_on_hyphens=False)}"
+    for remark in verification._remarks():
+        yield f"\n{fill(remark, 100, break_on_hyphens=False)}"
     if (leaves := verification.unreachable_leaves) is not None:
         yield f"\nunreachable leaves: {', '.join(leaves) or 'none'}"
     if verification.stopped is not None:

@@ -49,6 +49,7 @@ def judge(
         source=claim.source,
         statement=claim.statement,
         nontrivial_when=claim.nontrivial,
+        proofs=tally.proofs,
         decisions=tuple(map(str, tally.decisions.in_order())),
         notes=tuple(_notes(tally)),
         lean=claim.lean if current_reading() == STANDARD else (),

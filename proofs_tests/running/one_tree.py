@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from logic import Undecided, is_satisfiable
+from logic import Undecided
 from logic.formula import conjunction, relations_in
-from proofs_tests.checks import TIMEOUT
+from proofs_tests.checks import is_proved
 from proofs_tests.claims.registry import Claim
 from proofs_tests.claims.statements import arrivals
 from proofs_tests.running.plans import Plan
@@ -41,6 +41,6 @@ def unreachable_leaves(tree: ModalTree) -> tuple[str, ...]:
     """The leaves at which no run ends. Any error, as in a family's rule, becomes ``Undecided``."""
     try:
         ends = arrivals(tree).items()
-        return tuple(leaf for leaf, f in ends if not is_satisfiable(f, timeout=TIMEOUT))
+        return tuple(leaf for leaf, f in ends if is_proved(~f))
     except Exception as error:
         raise Undecided(f"the unreachable leaves are not known: {describe(error)}") from error

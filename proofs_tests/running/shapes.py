@@ -67,8 +67,16 @@ def prove_shapes(claim: Claim, backs: tuple[int, ...]) -> Tally:
     for left in shapes(backs, family):
         decisions = (*left.decisions[:-1], negation(left.decisions[-1]))
         right = Spine(decisions, (*left.lefts[:-1], False), backs)
-        if checks.is_proved(Iff(left.formula(family), ~right.formula(family))):
+        statement = Iff(left.formula(family), ~right.formula(family))
+        try:
+            is_proved = checks.is_proved(statement)
+        except checks.Blamed:
+            if tally.attempt(lambda formula: checks.prove(formula), {"formula": statement}):
+                break
+            raise
+        if is_proved:
             tally.examples += 1
+            tally.proofs += 1
             tally.nontrivial += len(backs) >= 2
         elif is_legal(skeleton := left.skeleton(), family):
             arguments = {"tree": from_skeleton(skeleton, family), "model": None}

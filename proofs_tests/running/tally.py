@@ -39,6 +39,8 @@ class Tally:
     examples: int = 0
     nontrivial: int = 0
     proved: int = 0
+    proofs: int = 0
+    """Those that the proof checker accepted."""
     unproved: int = 0
     """The non-trivial examples for which the prover was not asked."""
     observed: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -61,6 +63,7 @@ class Tally:
             self.examples += later.examples
             self.nontrivial += later.nontrivial
             self.proved += later.proved
+            self.proofs += later.proofs
             self.unproved += later.unproved
             self.observed.update(later.observed)
             self.decisions.add(later.decisions)
@@ -108,6 +111,7 @@ class Tally:
         self.nontrivial += nontrivial
         self.unproved += nontrivial and not notes.proved
         self.proved += notes.proved
+        self.proofs += notes.proofs
         for observation in notes.observed.items():
             self.observed[observation] += 1
 

@@ -1,5 +1,6 @@
 """Each claim fails when the code under it is wrong, and is not confirmed without an answer."""
 
+import json
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -7,7 +8,19 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from logic import TOP, And, Diamond, KripkeModel, Undecided, checker, holds, parse
+from logic import (
+    TOP,
+    And,
+    Diamond,
+    KripkeModel,
+    Undecided,
+    checker,
+    find_proof,
+    holds,
+    is_valid,
+    parse,
+)
+from logic.prover.layer import Layer
 from proofs_tests import checks, verify
 from proofs_tests.claims import test_lemma_2 as lemma_2
 from proofs_tests.claims import test_propositional_completeness as propositional
@@ -56,6 +69,24 @@ def credulous_prover(monkeypatch):
 @pytest.mark.usefixtures("credulous_prover")
 def test_the_checker_alone_refutes_a_wrong_table():
     assert "the prover calls valid" in refutation("lemma-1", reading="always-conjunctive")
+
+
+def test_a_prover_that_drops_a_box_from_what_it_learns(monkeypatch, mdt):
+    right = Layer.blamed
+    monkeypatch.setattr(Layer, "blamed", lambda *arguments: right(*arguments)[1:])
+    assert is_valid(parse("[]([]([]p | p) -> [][](p | q))"))
+    claims = "lemma-1", "correctness", "lemma-2", "strong-completeness"
+    status, out, _ = mdt("verify", *claims, "--seed", 1, "--json")
+    assert status == 1
+    for result in json.loads(out)["claims"]:
+        assert result["reason"].startswith("the engine is at fault")
+    (result,) = verify("lemma-1", exhaustive=True, splits=0)
+    assert result.reason.startswith("the engine is at fault")
+
+
+def test_a_proof_of_another_formula(monkeypatch):
+    monkeypatch.setattr(checks, "find_proof", lambda f, **_: find_proof(TOP))
+    assert "the engine is at fault: it is a proof of true" in refutation("lemma-1")
 
 
 def test_the_prover_alone_refutes_a_wrong_table(monkeypatch):

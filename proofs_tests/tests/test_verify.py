@@ -169,13 +169,14 @@ def test_progress_then_one_line_for_each_claim_and_the_seed(mdt):
         "verify", "lemma-1", "efficiency", "lemma-1", "--examples=30", "--seed=4"
     )
     assert (status, err) == (0, "checking lemma-1\nchecking efficiency\n")
-    verdicts, *_, caveat, seed = out.split("\n\n")
+    verdicts, proofs, caveat, seed = out.split("\n\n")
     assert [line.split()[:3] for line in verdicts.splitlines()] == [
         ["lemma-1", "confirmed", "30"],
         ["efficiency", "confirmed", "30"],
     ]
     assert "no counterexample was found" in caveat
     assert "--exhaustive" in caveat
+    assert "the proof checker accepted: 30 in all" in proofs
     assert seed == "seed 4\n"
 
 
