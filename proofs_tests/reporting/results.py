@@ -85,7 +85,7 @@ class Findings:
     def _remarks(self) -> Iterator[str]:
         """What the verdicts rest on, and what a confirmation by random examples is worth."""
         if proofs := sum(claim.proofs for claim in self.claims if claim):
-            yield f"Whatever is proved has a proof that the proof checker accepted: {proofs:,} in all."
+            yield f"Each proof was checked by the proof checker: {proofs:,} in all."
         sampled = any(claim and not claim.covered for claim in self.claims)
         if sampled and self.unreachable_leaves is None:
             yield (

@@ -1,5 +1,6 @@
 """Small learning problems on series and images, for the claims about learned trees."""
 
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from trees.learning import ModalTreeClassifier
 
 _FEATURES = ("min", "max", "mean", "change", "range", "q20", "q80")
+_OF_SERIES = ("max_slope", "mean_slope_3", "min_curvature")
 _RELATIONS: dict[int, tuple[str, ...]] = {
     1: ("A", "L", "B", "E", "D", "O", "Ai", "Li", "Bi", "Ei", "Di", "Oi", "=", "@2/3")
 }
@@ -48,11 +50,13 @@ def problems(
     # Tenths tie often, and their sums round.
     instances = [random.integers(10, size=(channels, *shape)) / 10 for shape in shapes]
     options: dict[str, Any] = {
-        "features": [str(random.choice(_FEATURES))],
+        "features": [str(random.choice(_FEATURES + _OF_SERIES * (axes == 1)))],
         "relations": random.choice(_RELATIONS[axes], 3).tolist() + ["G"] * (random.random() < 0.2),
         "start": "any" if axes == 1 and random.random() < 0.7 else "initial",
         "max_depth": max_depth,
         "resolution": 3 if random.random() < 0.2 else None,
     }
     tree = ModalTreeClassifier(**options, min_samples_leaf=1, smoothing=0)
-    return LearningProblem(tree.fit(instances[:count], np.arange(count) % 4), instances)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the class.* never predicted")
+        return LearningProblem(tree.fit(instances[:count], np.arange(count) % 4), instances)

@@ -1,6 +1,6 @@
 """Random formulas and Kripke models."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import chain, combinations, product
 from random import Random
@@ -47,6 +47,7 @@ def formulas(
     )
     leaves = st.sampled_from([*alphabet.letters * 3, TOP, BOTTOM])
     modalities = alphabet.modalities()
+    unary: st.SearchStrategy[Callable[[Formula], Formula]]
     unary = st.sampled_from([Not, *modalities, *modalities[:2]])
     binary = st.sampled_from([And, Or, Implies, And, Or, Iff])
     arities = st.sampled_from([0, 0, 1, 1, 1, 2, 2, 2] if modalities else [0, 0, 1, 2, 2, 2, 2])

@@ -104,7 +104,7 @@ class ModelSpace(Space):
         check_limit(size, MAX_ENUMERATED_WORLDS, "worlds in an exhaustive run")
         # Most models have no symmetry, and so stand for every numbering of their other worlds.
         frames = prod(_numbered_frames(properties, size) for _, properties in self.classes)
-        return -(-frames * 2 ** (size * len(self.alphabet.letters)) // factorial(size - 1))
+        return -(-(frames << size * len(self.alphabet.letters)) // factorial(size - 1))
 
     def every(self) -> str:
         frame = frame_name({relation: own for relation, own in self.classes if own})
