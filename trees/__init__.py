@@ -1,6 +1,14 @@
 """Modal decision trees: building, checking, running and learning them."""
 
-from trees.construction import all_trees, exact_tree, propositional_tree, witness_tree
+from trees.construction import (
+    all_trees,
+    distinguishing_model,
+    exact_tree,
+    propositional_tree,
+    prune,
+    smallest_tree,
+    witness_tree,
+)
 from trees.dataset import ModalDataset
 from trees.drawing import draw_tree
 from trees.family import GRADED, MODAL, PROPOSITIONAL, Family
@@ -21,14 +29,17 @@ __all__ = [
     "Split",
     "Threshold",
     "all_trees",
+    "distinguishing_model",
     "draw_tree",
     "exact_tree",
     "find_instance",
     "interval_model",
     "load_tree",
     "propositional_tree",
+    "prune",
     "rectangle_model",
     "row_model",
     "save_tree",
+    "smallest_tree",
     "witness_tree",
 ]

@@ -10,7 +10,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
@@ -21,7 +21,7 @@ from logic.formats.text import PathLike, reading
 from logic.formula import Formula, Graded, conjunction
 from logic.limits import check_limit
 from logic.model import KripkeModel, flat_of, initial_number
-from logic.models.flat import FlatModel
+from logic.models.flat import FlatModel, Indices
 from trees import paths
 from trees.as_code import as_code
 from trees.descent import Descent
@@ -161,7 +161,7 @@ class ModalTree:
 
     def classify_all(self, models: Iterable[KripkeModel]) -> list[Label]:
         """The class of each model. Much faster than a loop, as all are checked together."""
-        leaves = run_all(self._skeleton, self._evaluator, listed(models, "models"))
+        leaves = leaves_reached(self, listed(models, "models"))
         return list(map(self._label, leaves.tolist()))
 
     def __eq__(self, other: object) -> bool:
@@ -254,7 +254,7 @@ def save_tree(tree: ModalTree, path: PathLike) -> None:
     write_json(path, skeleton_to_dict(skeleton_of(tree)))
 
 
-# What the algorithms use to get at the flat lists and back. Neither is public.
+# What the algorithms use to get at the flat lists and back. None is public.
 
 
 def skeleton_of(tree: ModalTree) -> Skeleton:
@@ -262,6 +262,11 @@ def skeleton_of(tree: ModalTree) -> Skeleton:
     if not isinstance(tree, ModalTree):
         raise WrongTypeError(f"expected a ModalTree, not {brief(tree)}")
     return tree._skeleton
+
+
+def leaves_reached(tree: ModalTree, models: Sequence[KripkeModel]) -> Indices:
+    """The number of the leaf that each model reaches."""
+    return run_all(tree._skeleton, tree._evaluator, models)
 
 
 def from_skeleton(skeleton: Skeleton, family: Family = MODAL) -> ModalTree:

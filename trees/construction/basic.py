@@ -62,8 +62,8 @@ def as_conjunction(f: Formula) -> And | None:
     return None
 
 
-def with_part(f: Formula, part: Formula, new: Formula) -> Formula:
-    """A formula with one of its parts outside all modalities replaced, and constants folded."""
+def with_part(f: Formula, part: Formula, new: Formula) -> dict[Formula, Formula]:
+    """Each part of ``f`` outside all modalities, with one replaced and the constants folded."""
     image, stack = {part: new}, [f]
     while stack:
         if (g := stack[-1]) in image or not isinstance(g, Not | And | Iff):
@@ -72,4 +72,4 @@ def with_part(f: Formula, part: Formula, new: Formula) -> Formula:
             stack += waiting
         else:
             image[g] = reduced(with_operands(g, map(image.__getitem__, operands(g))))
-    return image[f]
+    return image

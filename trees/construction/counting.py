@@ -37,26 +37,27 @@ def chain_to(tree: Skeleton, leaf: int, known: Knowledge) -> Chain:
     return chain
 
 
-def sum_of_counts(f: Modality, cases: Sequence[Formula]) -> Formula:
+def sum_of_counts(f: Modality, cases: Sequence[Formula], exclusive: bool = False) -> Formula:
     """``<>{n}`` of the union of disjoint cases, from the counts of each.
 
-    >>> from logic import parse
-    >>> print(sum_of_counts(parse("<>{2}(p | q)"), [parse("p"), parse("~p & q")]))
-    ~(~<>{2}(~p & q) & ~(<>p & ~(~<>(~p & q) & ~<>{2}p)))
+    Alternatives that are ``exclusive`` are longer, but once a case is counted only one is left.
+
+    >>> from logic import nnf, parse
+    >>> print(nnf(sum_of_counts(parse("<>{2}(p | q)"), [parse("p"), parse("~p & q")])))
+    <>p & (<>{2}p | <>(~p & q)) | <>{2}(~p & q)
     """
     if len(cases) <= 1:
         return diamond(cases[0], f.relation, f.count) if cases else BOTTOM
-    check_limit(
-        f.count ** min(len(cases) - 1, 2) * len(cases), MAX_PARTIAL_SUMS, "counts to add up"
-    )
     *others, last = cases
+    check_limit(f.count + f.count**2 * (len(others) - 1), MAX_PARTIAL_SUMS, "counts to add up")
     at_least: dict[int, Formula] = {n: diamond(last, f.relation, n) for n in range(1, f.count + 1)}
     for place, case in reversed(list(enumerate(others))):
         rest, at_least = at_least, {}
         for n in rest if place else [f.count]:
             total: Formula = TOP
             for own in range(n, 0, -1):
-                more = diamond(case, f.relation, own)
-                total = ~(negate(rest[n - own + 1]) & ~(more if total is TOP else more & total))
+                has, lacks = diamond(case, f.relation, own), rest[n - own + 1]
+                enough = has if total is TOP else has & total
+                total = ~(~enough & negate(~has & lacks if exclusive else lacks))
             at_least[n] = total
     return at_least[f.count]

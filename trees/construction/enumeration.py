@@ -7,6 +7,7 @@ from itertools import count, product
 from logic.errors import listed, whole_number
 from logic.formula import BOTTOM, TOP, Atom, Box, Diamond, Formula, Not, atoms
 from logic.limits import check_limit
+from logic.prover.deadline import Deadline
 from trees import conditions
 from trees.decisions import must_point_above, negation
 from trees.family import MODAL, Family, allows, check_family, own_decisions
@@ -39,32 +40,32 @@ def all_trees(
     """
     splits = whole_number(splits, "the number of splits", 0)
     check_limit(splits, MAX_ENUMERATED_SPLITS, "splits in enumerated trees")
-    return _trees(splits, _edge_pairs(letters, check_family(family)), family)
+    return trees_over(splits, _decisions(letters, check_family(family)), family, Deadline(None))
 
 
-def _trees(
-    splits: int, pairs: Sequence[tuple[Formula, Formula]], family: Family
+def trees_over(
+    splits: int, decisions: Sequence[Formula], family: Family, deadline: Deadline
 ) -> Iterator[ModalTree]:
+    """The same, over some of the family's decisions."""
+    if conditions.siblings_negate_each_other in family.conditions:
+        pairs = [(d, negation(d)) for d in decisions if allows(family, negation(d))]
+    else:
+        pairs = list(product(decisions, decisions))
     others = [c for c in family.conditions if c not in (*conditions.CONDITIONS, *_ON_BACK_EDGES)]
     for shape in _shapes(splits):
         for frame in _with_back_edges(shape, family):
             for tree in _with_decisions(frame, pairs, family):
+                deadline.check()
                 if not any(True for condition in others for _ in condition(tree)):
                     yield from_skeleton(tree, family)
 
 
-def _edge_pairs(
-    letters: str | Iterable[str | Atom], family: Family
-) -> list[tuple[Formula, Formula]]:
-    """What the left and the right edge out of a node can carry."""
+def _decisions(letters: str | Iterable[str | Atom], family: Family) -> list[Formula]:
     given = atoms(letters) if isinstance(letters, str) else listed(letters, "letters")
     positive = dict.fromkeys(p if isinstance(p, Atom) else Atom(p) for p in given)
     ordered = sorted(positive, key=lambda p: p.name)
     decisions = [*ordered, *map(Not, ordered), Diamond(TOP), Box(BOTTOM), TOP, BOTTOM]
-    allowed = [d for d in dict.fromkeys(decisions + own_decisions(family)) if allows(family, d)]
-    if conditions.siblings_negate_each_other in family.conditions:
-        return [(d, negation(d)) for d in allowed if allows(family, negation(d))]
-    return list(product(allowed, allowed))
+    return [d for d in dict.fromkeys(decisions + own_decisions(family)) if allows(family, d)]
 
 
 def _shapes(splits: int) -> Iterator[Skeleton]:

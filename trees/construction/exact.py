@@ -1,6 +1,6 @@
 """Strong completeness: every formula is equivalent to a class formula of a two-class tree."""
 
-from logic.errors import InputError
+from logic.errors import EngineFault, InputError
 from logic.formula import BOTTOM, TOP, Formula, Graded, Iff, diamond, subformulas
 from logic.limits import check_limit
 from logic.prover import is_valid
@@ -9,7 +9,7 @@ from trees.conditions import no_back_edges
 from trees.construction.context import Context
 from trees.construction.draft import YES
 from trees.construction.knowledge import AllModels, Ignorance
-from trees.construction.propositional import propositional_tree
+from trees.construction.propositional import expansion
 from trees.construction.questions import Builder
 from trees.construction.relaxation import Relaxation
 from trees.construction.site import Tip, complete
@@ -36,26 +36,26 @@ def exact_tree(f: Formula, *, family: Family = MODAL) -> ModalTree:
     """
     check_limit(len(subformulas(f)), MAX_SUBFORMULAS, "subformulas for an exact tree")
     check_counts(f, check_family(family))
-    if no_back_edges in family.conditions and not f.modal_depth:
-        tree = propositional_tree(f, family=family)
-    else:
-        tree = unconfirmed_tree(f, family)
+    tree = unconfirmed_tree(f, family)
     # A tree's class formulas partition the models (Theorem 2), so one of them is enough.
     yes = tree.class_formula(YES) if YES in tree.classes else BOTTOM
     if is_valid(Relaxation()(Iff(yes, f))):
         return tree
     rules = "contributor", "path_formula", "class_formula"
     if all(getattr(family, rule) is getattr(MODAL, rule) for rule in rules):
-        raise AssertionError(f"the tree built for {abbreviate(f)} is not equivalent to it")
+        raise EngineFault(f"the tree built for {abbreviate(f)} is not equivalent to it")
     raise InputError(
         f"the construction rests on the paper's formulas: with those of {family!r}, "
         f"its tree is not equivalent to {abbreviate(f)}"
     )
 
 
-def unconfirmed_tree(f: Formula, family: Family) -> ModalTree:
+def unconfirmed_tree(f: Formula, family: Family, max_nodes: int | None = None) -> ModalTree:
     """What the construction gives, before the prover has seen it."""
-    builder = Builder(MAX_EXACT_NODES)
+    max_nodes = max_nodes or MAX_EXACT_NODES
+    if no_back_edges in family.conditions and not f.modal_depth:
+        return ModalTree(expansion(f, max_nodes), family=family)
+    builder = Builder(max_nodes)
     g = builder.planner.prepared(f)
     if len(subformulas(f)) > _LONG and builder.planner.profile(g).linear:
         growth = builder.test(g, Context(), Tip(0, Ignorance()))

@@ -9,22 +9,24 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
+from functools import cache
 from typing import Self
 
 import numpy as np
 
 from logic.checker import label
-from logic.formula import Formula, conjunction, subformulas
+from logic.formula import Constant, Formula, Graded, conjunction, subformulas
 from logic.models.flat import FlatModel, Indices
 from logic.prover import is_satisfiable
 from logic.rewriting import negate
 from trees.construction.relaxation import Relaxation
 
 # The prover is given at most this many subformulas for one tree, which takes some seconds.
-_WORK = 350_000
+_WORK = 300_000
 # A question is put to the prover until it has found it possible so many times in a row.
 _PATIENCE = 24
-_HIGHEST_COUNT = 1
+# Counting is slow, and exponential in the modalities, so it is asked to count only a few.
+_HIGHEST_COUNT, _MOST_COUNTED, _COST_OF_COUNTING = 4, 12, 4
 
 
 class Knowledge(ABC):
@@ -44,6 +46,8 @@ class Knowledge(ABC):
 
     def verdict(self, f: Formula) -> bool | None:
         """The formula's truth value, if it is known to be the same in all the models."""
+        if isinstance(f, Constant):
+            return f.value
         return (None if self.allows(negate(f)) else True) if self.allows(f) else False
 
 
@@ -82,11 +86,11 @@ class _Prover:
     """
 
     def __init__(self) -> None:
-        self._relaxed = Relaxation(_HIGHEST_COUNT)
+        self._counting, self._plain = Relaxation(_HIGHEST_COUNT), Relaxation(1)
         self._cores: dict[Formula, list[list[Formula]]] = defaultdict(list)
         self._in_vain: Counter[Formula] = Counter()
         self._implications: dict[tuple[Formula, Formula], bool] = {}
-        self._sizes: dict[Formula, int] = {}
+        self._measure = cache(_measure)
         self._work = 0
 
     def allows(self, f: Formula, facts: Container[Formula], strongest: Sequence[Formula]) -> bool:
@@ -122,11 +126,15 @@ class _Prover:
     def _is_consistent(self, formulas: Sequence[Formula]) -> bool:
         if self._work > _WORK:
             return True
-        for f in formulas:
-            if f not in self._sizes:
-                self._sizes[f] = len(subformulas(f))
-        self._work += 20 + sum(map(self._sizes.__getitem__, formulas))
-        return is_satisfiable(conjunction(map(self._relaxed, formulas)))
+        sizes, graded = zip(*map(self._measure, formulas), strict=True)
+        counts = 0 < len(frozenset().union(*graded)) <= _MOST_COUNTED
+        self._work += (20 + sum(sizes)) * (_COST_OF_COUNTING if counts else 1)
+        return is_satisfiable(conjunction(map(self._counting if counts else self._plain, formulas)))
+
+
+def _measure(f: Formula) -> tuple[int, frozenset[Formula]]:
+    parts = subformulas(f)
+    return len(parts), frozenset(g for g in parts if isinstance(g, Graded))
 
 
 class Ignorance(Knowledge):

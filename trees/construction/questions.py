@@ -22,9 +22,11 @@ from logic.formula import (
     Modality,
     Not,
     conjunction,
+    members,
     operands,
     with_operands,
 )
+from logic.limits import check_limit
 from logic.rewriting import negate
 from trees.construction.basic import as_conjunction, with_part
 from trees.construction.context import Context
@@ -38,6 +40,8 @@ from trees.family import GRADED, MODAL, Family
 from trees.nodes import Label
 from trees.paths import path_formula
 from trees.tree import ModalTree, skeleton_of
+
+MAX_REWRITTEN = 300_000
 
 
 def tree_of_formulas(
@@ -71,7 +75,9 @@ class Builder(Speller):
 
     def __init__(self, max_nodes: int) -> None:
         super().__init__(max_nodes)
-        self._by_cases: dict[Formula, Formula] = {}
+        self._cases: dict[Formula, list[Formula]] = {}
+        self._rests: dict[tuple[Formula, Formula, Formula], Formula] = {}
+        self._rewritten = 0
 
     def two_classes(self, exits: Exits, family: Family) -> ModalTree:
         """The tree in which the tips that passed are "yes", and all other leaves "no"."""
@@ -91,15 +97,15 @@ class Builder(Speller):
                 first = operands(part)[0]
                 part = next((g for g in operands(part) if at.known.verdict(g) is None), first)
             if isinstance(part, Modality) and self._needs_cases(part):
-                cases = yield self.by_cases(part, at)
-                stack.append((with_part(f, part, cases), at))
+                cases = yield self._sum(part, at, True)
+                stack.append((self._with(f, part, cases), at))
                 continue
             mark = self.draft.mark(at.node, None)
             self.goal, self.settled = f if part.modal_depth else None, []
             answers = yield self.test(part, Context(), at)
             for rest, tips in (
-                (with_part(f, part, TOP), answers.passed),
-                (with_part(f, part, BOTTOM), answers.failed),
+                (self._with(f, part, TOP), answers.passed),
+                (self._with(f, part, BOTTOM), answers.failed),
                 (f, self.settled),
             ):
                 for tip in tips:
@@ -119,11 +125,15 @@ class Builder(Speller):
                 exits = Exits(passed=[at]) if value else Exits(failed=[at])
             case _ if is_literal(g):
                 exits = self.split(g, context, at)
-            case _ if letters := self.planner.sampled_letters(g, 16):
+            case _ if g in self.chains and not (
+                context.existential or self.planner.profile(g).linear
+            ):
+                exits = yield self.spell(g, context, at)
+            case _ if letters := self.planner.sampled_letters(g, 9):
                 exits = self.spell_by_sample(g, letters, context, at)
             case Modality() if self._needs_cases(g):
-                exits = yield self.test((yield self.by_cases(g, at)), context, at)
-            case Modality(h) if g.count == 1 or self.planner.profile(h).linear:
+                exits = yield self.test((yield self._sum(g, at, False)), context, at)
+            case Modality(h):
                 edge = self.split(with_operands(g, [TOP]), context, at)
                 exits = Exits(failed=edge.failed)
                 for tip in edge.passed:
@@ -149,17 +159,40 @@ class Builder(Speller):
                 exits = Exits(spelled.passed + spelled.trivial, spelled.failed)
         return exits
 
-    def by_cases(self, f: Modality, at: Tip) -> Growth[Formula]:
-        if f not in self._by_cases:
+    def cases(self, h: Formula, at: Tip) -> Growth[list[Formula]]:
+        if h not in self._cases:
             anywhere, inner = at.known.of_any_world(), Builder(self.draft.max_nodes)
-            exits = yield inner.decide(f.operand, Tip(0, anywhere))
-            tree, cases = skeleton_of(inner.two_classes(exits, GRADED)), []
+            exits = yield inner.decide(h, Tip(0, anywhere))
+            tree, self._cases[h] = skeleton_of(inner.two_classes(exits, GRADED)), []
             for leaf in (node for node, label in enumerate(tree.label) if label == YES):
                 chain = chain_to(tree, leaf, anywhere)
-                cases.append(self.planner.prepared(conjunction(map(path_formula, chain))))
-                self.chains[cases[-1]] = chain
-            self._by_cases[f] = sum_of_counts(f, cases)
-        return self._by_cases[f]
+                case = self.planner.prepared(conjunction(map(path_formula, chain)))
+                self._cases[h].append(case)
+                self.chains[case] = chain
+        return self._cases[h]
+
+    def _sum(self, f: Modality, at: Tip, exclusive: bool) -> Growth[Formula]:
+        """``f`` by the cases of its operand. A last conjunct that one path tests needs none."""
+        *guards, last = members(f.operand) if isinstance(f.operand, And) else [f.operand]
+        if guards and self.planner.profile(last).linear:
+            cases = [case & last for case in (yield self.cases(conjunction(guards), at))]
+        else:
+            cases = yield self.cases(f.operand, at)
+        return sum_of_counts(f, cases, exclusive)
+
+    def _with(self, f: Formula, part: Formula, new: Formula) -> Formula:
+        """What is left to decide. A long formula with many such rests is refused in good time."""
+        if (f, part, new) not in self._rests:
+            self._rewritten += len(image := with_part(f, part, new))
+            limit = max(MAX_REWRITTEN, self.draft.max_nodes * 10)
+            check_limit(self._rewritten, limit, "or more rewritten subformulas for an exact tree")
+            self._rests[f, part, new] = image[f]
+        return self._rests[f, part, new]
 
     def _needs_cases(self, f: Modality) -> bool:
-        return f.count > 1 and not self.planner.profile(f).linear and f.operand not in self.chains
+        """Whether a diamond counts, and no single path tests its operand."""
+        h = f.operand
+        if f.count == 1 or h in self.chains:
+            return False
+        rest = h.right if isinstance(h, And) and h.left in self.chains else h
+        return not self.planner.profile(rest).linear

@@ -15,7 +15,9 @@ from trees.family import GRADED, MODAL, Family
 from trees.tree import ModalTree
 
 
-def separating_tree(dataset: ModalDataset, *, family: Family | None = None) -> ModalTree:
+def separating_tree(
+    dataset: ModalDataset, *, family: Family | None = None, max_nodes: int = MAX_BUILT_NODES
+) -> ModalTree:
     """A tree that gives each instance its label. It makes no effort to be right on other models.
 
     While two instances with different labels are together, it asks a formula that tells them
@@ -25,7 +27,7 @@ def separating_tree(dataset: ModalDataset, *, family: Family | None = None) -> M
     if not (labels := dataset.labels):
         raise InputError("only a dataset with labelled instances has a separating tree")
     union, initials = side_by_side(dataset)
-    builder = Builder(MAX_BUILT_NODES)
+    builder = Builder(max_nodes)
     stack = [Tip(0, SomeWorlds(union, initials))]
     while stack:
         at = stack.pop()

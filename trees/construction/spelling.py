@@ -4,7 +4,7 @@ A model *spells* ``g`` if its path through a piece of tree has a formula that ag
 the context's worlds ``W``. It *fails* if ``g`` holds nowhere in ``W``.
 
 A positive formula has only edges on the context's side, each of which asks less than the whole.
-So it can be spelled in any context. Other formulas need an existential one.
+So it can be spelled in any context, and a chain under a count. The rest need an existential one.
 """
 
 from abc import abstractmethod
@@ -13,7 +13,7 @@ from logic.connectives import unsupported
 from logic.formula import BOTTOM, TOP, And, Formula, Iff, Modality, Not, with_operands
 from logic.rewriting import negate
 from trees.construction.context import Context
-from trees.construction.counting import Chain
+from trees.construction.counting import Chain, sum_of_counts
 from trees.construction.marks import Mark
 from trees.construction.planning import Planner
 from trees.construction.sample import lay, true_at_sample
@@ -31,8 +31,8 @@ class Speller(Site):
         self.chains: dict[Formula, Chain] = {}
 
     @abstractmethod
-    def by_cases(self, f: Modality, at: Tip) -> Growth[Formula]:
-        """An equivalent of ``<>{n}h`` that counts only positive formulas and ``chains``."""
+    def cases(self, h: Formula, at: Tip) -> Growth[list[Formula]]:
+        """Disjoint formulas whose union is ``h``, and which are then among the ``chains``."""
 
     def spell(self, g: Formula, context: Context, at: Tip) -> Growth[Exits]:
         """The piece for ``g``. Those that pass have spelled it, and are yet to point back."""
@@ -42,7 +42,9 @@ class Speller(Site):
             return Exits(trivial=[at])
         if g is BOTTOM or is_literal(g):
             return self.split(g, context, at)
-        if letters := self.planner.sampled_letters(g, 4):
+        if g in self.chains and not context.existential and not self.planner.profile(g).positive:
+            return self._replay(self.chains[g], context, at)
+        if letters := self.planner.sampled_letters(g, 5):
             return self.spell_by_sample(g, letters, context, at)
         match g:
             case Modality():
@@ -69,17 +71,15 @@ class Speller(Site):
     def _diamond(self, g: Modality, context: Context, at: Tip) -> Growth[Exits]:
         """``<>h`` is a ``<>true`` edge, and then ``h`` in ``K[<>·]``."""
         h, inside = g.operand, context.entered(g)
-        is_plain = inside.existential or self.planner.profile(h).positive
-        if not is_plain and h not in self.chains:
-            cases: Exits = yield self.spell((yield self.by_cases(g, at)), context, at)
-            return cases
+        if not (inside.existential or self.planner.profile(h).positive or h in self.chains):
+            total: Exits = yield self.spell(
+                sum_of_counts(g, (yield self.cases(h, at))), context, at
+            )
+            return total
         edge = self.split(with_operands(g, [TOP]), context, at)
         exits = Exits(failed=edge.failed)
         for tip in edge.passed:
-            if is_plain:
-                exits += self._ended((yield self.spell(h, inside, tip)), context)
-            else:
-                exits += self._replay(self.chains[h], inside, tip)
+            exits += self._ended((yield self.spell(h, inside, tip)), context)
         return exits
 
     def _conjunction(self, h: Formula, k: Formula, context: Context, at: Tip) -> Growth[Exits]:

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from logic import BOTTOM, TOP, Box, Diamond, KripkeModel, holds, parse
+from logic import BOTTOM, TOP, Box, Diamond, GradedBox, GradedDiamond, KripkeModel, holds, parse
 
 PAIRS = [
     ("true", "false"),
@@ -12,9 +12,15 @@ PAIRS = [
     ("<>true", "[]false"),
     ("<R>true", "[R]false"),
 ]
+GRADED_PAIRS = [
+    *PAIRS[:4],
+    ("<>{2}true", "[]{2}false"),
+    ("<^-1>true", "[^-1]false"),
+    ("<R^-1>{2}true", "[R^-1]{2}false"),
+]
 
 
-def random_document(rng, splits, *, legal=True):
+def random_document(rng, splits, *, legal=True, pairs=PAIRS):
     """A tree that tends to be tall. Unless ``legal``, it breaks the conditions now and then."""
     nodes, parent, entered_by = {"n0": {}}, {"n0": None}, {"n0": "true"}
     frontier, taken, names = ["n0"], set(), (f"n{i}" for i in count(1))
@@ -23,15 +29,15 @@ def random_document(rng, splits, *, legal=True):
             break
         node = frontier.pop(rng.choice([-1, -1, -2 % len(frontier), rng.randrange(len(frontier))]))
         targets = [t for t in _nesting_targets(nodes, parent, node) if t not in taken]
-        forced = entered_by[node] in ("false", "[]false", "[R]false")
+        forced = entered_by[node].endswith("false")
         if forced and not targets and (legal or rng.random() < 0.8):
             continue
         if targets and (forced or rng.random() < 0.35):
             nodes[node]["back"] = rng.choice(targets)
             taken.add(nodes[node]["back"])
-        pair = rng.sample(rng.choice(PAIRS), 2)
+        pair = rng.sample(rng.choice(pairs), 2)
         if not legal and rng.random() < 0.03:
-            pair[1] = rng.choice(rng.choice(PAIRS))
+            pair[1] = rng.choice(rng.choice(pairs))
         for side, decision in zip(("left", "right"), pair, strict=True):
             child = next(names)
             nodes[node][side] = [decision, child]
@@ -121,11 +127,15 @@ class Literal:
         a, b = self.formula(path[1 : c + 1]), self.formula(path[c:])
         agree = self.side[path[1]] == self.side[path[c + 1]]
         implicative = self.side[path[c + 1]] != self.side[path[-1]]
+        modal = isinstance(decision, Diamond | GradedDiamond)
         if (agree and not implicative) or (not agree and implicative):
-            modal = isinstance(decision, Diamond)
-            return Diamond(a & b, decision.relation) if modal else decision & (a & b)
-        if isinstance(decision, Diamond):
-            return Box(a >> b, decision.relation)
+            return (
+                GradedDiamond(a & b, decision.count, decision.relation)
+                if modal
+                else decision & (a & b)
+            )
+        if modal:
+            return GradedBox(a >> b, decision.count, decision.relation)
         return decision >> (a >> b)
 
     def run(self, model):

@@ -107,3 +107,13 @@ def test_large_trees_come_lazily():
 def test_bad_arguments_are_refused_at_the_call(arguments):
     with pytest.raises(LogicError):
         all_trees(*arguments)
+
+
+def test_a_family_brings_its_own_decisions():
+    family = replace(PROPOSITIONAL, extra_decisions=["p & q"])
+    drawn = {str(skeleton_of(tree).decision[1]) for tree in all_trees(1, "p", family=family)}
+    assert drawn == {"p", "~p", "p & q", "~(p & q)"}
+    assert sum(1 for _ in all_trees(2, "p", family=family)) == 2 * 4 * 4
+    for wrong in "p & q", [3], ["p &"]:
+        with pytest.raises(LogicError):
+            replace(MODAL, extra_decisions=wrong)

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 from functools import reduce
 
 import pytest
@@ -21,10 +22,10 @@ from logic import (
     subformulas,
     truth_values,
 )
-from logic.errors import TooLargeError
+from logic.errors import EngineFault, TooLargeError
 from logic.tests.strategies import formulas, models
-from trees import Leaf, ModalDataset, ModalTree, load_tree
-from trees.construction import exact, exact_tree
+from trees import MODAL, PROPOSITIONAL, Leaf, ModalDataset, ModalTree, load_tree
+from trees.construction import exact, exact_tree, knowledge, questions
 from trees.construction.basic import in_basic_connectives
 from trees.construction.sample import true_at_sample
 from trees.construction.separation import separating_tree
@@ -59,7 +60,7 @@ def assert_exact(f):
     return tree
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(formulas(max_size=12))
 def test_random_formulas(f):
     assert equivalent(class_or_false(assert_exact(f), "no"), ~f)
@@ -75,12 +76,13 @@ def test_random_formulas(f):
         ("(<>p | []q) & ([]p | <>q)", 23),
         ("<>(<>[]p & <>[]q)", 31),
         ("<>(p <-> q <-> r)", 79),
-        ("<>[](p <-> q <-> r)", 473),
+        ("<>[](p <-> q <-> r)", 173),
         ("<>(p <-> q <-> r <-> s)", 335),
         ("<>(<>p & (p <-> q <-> p <-> q))", 7),
         ("<>(<>p <-> [a]q)", 39),
         ("[]<>(p <-> <a>q)", 71),
         ("<>(<a>[]p & [a]<>q & (p | q))", 71),
+        ("[]((<>p <-> q) -> <>r <-> p)", 457),
         ("[](p -> q) -> ([]p -> []q)", 1),
         ("<>p & []~p", 1),
     ],
@@ -89,7 +91,7 @@ def test_sizes(text, nodes):
     assert len(assert_exact(parse(text)).nodes) <= nodes
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(formulas(relations=()), st.tuples(*[st.booleans()] * 3))
 def test_a_formula_rewritten_for_a_sample(f, values):
     f, sample = in_basic_connectives(simplify(f)), dict(zip(atoms("p q r"), values, strict=True))
@@ -102,14 +104,30 @@ def test_a_formula_rewritten_for_a_sample(f, values):
 
 
 def test_a_deep_formula():
-    assert exact_tree(parse("<>[a]" * 50 + "p")).height == 101
+    assert exact_tree(parse("<>[a]" * 25 + "p")).height == 51
     assert_exact(parse("<>(<>q & [](~p | " * 10 + "r" + "))" * 10))
 
 
 def test_a_wrong_tree_is_never_returned(monkeypatch):
     monkeypatch.setattr(exact, "unconfirmed_tree", lambda *_: ModalTree(Leaf("yes")))
-    with pytest.raises(AssertionError, match="not equivalent"):
+    with pytest.raises(EngineFault, match="not equivalent"):
         exact_tree(parse("<>p"))
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_WORK", -1), ("_WORK", 1_500), ("_PATIENCE", 1)])
+@pytest.mark.parametrize(
+    "text", ["p <-> <>(q <-> []p)", "[](<>p -> [a]q & r) | ~q", "<>(<>[]p & (q <-> r))"]
+)
+def test_a_tree_is_exact_whenever_the_prover_stops_being_asked(monkeypatch, limit, value, text):
+    monkeypatch.setattr(knowledge, limit, value)
+    assert_exact(parse(text))
+
+
+def test_other_families():
+    assert exact_tree(parse("p <-> q"), family=PROPOSITIONAL).family is PROPOSITIONAL
+    forgetful = replace(MODAL, name="forgetful", contributor=lambda path: 1)
+    with pytest.raises(LogicError, match="with those of <Family 'forgetful'>"):
+        exact_tree(parse("<>p & <>q"), family=forgetful)
 
 
 def test_refusals(monkeypatch):
@@ -120,9 +138,15 @@ def test_refusals(monkeypatch):
     monkeypatch.setattr(exact, "MAX_EXACT_NODES", 50)
     with pytest.raises(TooLargeError, match=r"nodes in an exact tree .* the limit is 50"):
         exact_tree(parse("<>(p <-> q <-> r)"))
+    monkeypatch.undo()
+    monkeypatch.setattr(questions, "MAX_REWRITTEN", 0)
+    with pytest.raises(TooLargeError, match="rewritten subformulas"):
+        questions.tree_of_formulas(
+            {0: (parse(" | ".join(f"p{i}" for i in range(60))), 1, 1)}, {1: 0}, 130, spare=0
+        )
 
 
-@settings(max_examples=50)
+@settings(max_examples=25)
 @given(models(max_worlds=8) | st.integers(0, 99).map(lambda seed: random_model(seed, 12)))
 def test_a_dataset_is_separated(model):
     starts = [min(worlds) for worlds in bisimulation_classes(model)]

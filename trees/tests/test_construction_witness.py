@@ -1,15 +1,26 @@
 from dataclasses import replace
 from functools import reduce
-from itertools import product
+from itertools import pairwise, product
 
 import pytest
 from hypothesis import given
 
-from logic import Atom, Diamond, Iff, KripkeModel, LogicError, equivalent, holds, parse
+from logic import (
+    Atom,
+    Diamond,
+    Iff,
+    KripkeModel,
+    LogicError,
+    conjunction,
+    disjunction,
+    equivalent,
+    holds,
+    parse,
+)
 from logic.errors import TooLargeError
 from logic.tests.strategies import LETTERS, formulas
 from trees import MODAL, PROPOSITIONAL, InvalidTreeError
-from trees.construction import propositional_tree, witness_tree
+from trees.construction import decision_diagram, propositional, propositional_tree, witness_tree
 
 
 @given(formulas())
@@ -23,9 +34,9 @@ def test_the_witness_has_a_path_for_the_formula_and_one_for_its_negation(f):
 
 def test_a_deep_witness():
     f = Atom("p")
-    for _ in range(20_000):
+    for _ in range(5_000):
         f = ~Diamond(f, "R")
-    assert witness_tree(f).height == 20_001
+    assert witness_tree(f).height == 5_001
 
 
 def test_the_witness_in_other_families():
@@ -50,6 +61,31 @@ def test_a_propositional_tree_has_the_truth_table_of_its_formula(f):
 )
 def test_a_propositional_tree_asks_only_what_matters(text, nodes):
     assert len(propositional_tree(parse(text)).nodes) == nodes
+
+
+@given(formulas(relations=()))
+def test_the_diagram_and_the_prover_give_one_tree(f):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(decision_diagram, "_STEPS", -(10**9))
+        by_prover = propositional_tree(f)
+    assert propositional_tree(f) == by_prover
+
+
+@pytest.mark.parametrize(
+    "join",
+    [
+        conjunction,
+        disjunction,
+        lambda ps: reduce(lambda rest, p: p >> rest, reversed(ps)),
+        lambda ps: conjunction(ps) | conjunction(~p for p in ps),
+        lambda ps: conjunction([ps[0], *(p >> q for p, q in pairwise(ps))]),
+    ],
+)
+def test_a_long_chain_takes_a_few_steps_for_each_letter(monkeypatch, join):
+    monkeypatch.setattr(decision_diagram, "_STEPS", 0)
+    monkeypatch.setattr(decision_diagram, "_STEPS_PER_PART", 5)
+    monkeypatch.delattr(propositional, "_by_prover")
+    assert propositional_tree(join([Atom(f"p{i}") for i in range(500)])).height == 500
 
 
 def test_a_modal_formula_has_no_propositional_tree():

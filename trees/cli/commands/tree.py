@@ -1,4 +1,4 @@
-"""``mdt tree validate``, ``formulas`` and ``run``."""
+"""``mdt tree validate``, ``formulas`` and ``run``, and ``mdt simplify``."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -13,9 +13,12 @@ from logic import Formula
 from logic.errors import counted, printable
 from logic.syntax import printer
 from trees import InvalidTreeError, load_tree
-from trees.cli.app import Json, TreeFile
+from trees.cli.app import Json, TreeFile, mdt
 from trees.cli.app import tree as commands
+from trees.cli.frame_options import FrameOption, given_frame
+from trees.cli.given import FormulaFile, FormulaText, given_formulas
 from trees.cli.output import Status, finish, say, say_json, say_table
+from trees.construction.comparison import frame_of
 from trees.explanation import explain_run
 from trees.nodes import Label
 from trees.violations import SHAPE
@@ -27,6 +30,33 @@ class Notation(StrEnum):
     ASCII = "ascii"
     UNICODE = "unicode"
     LATEX = "latex"
+
+
+NotationOption = Annotated[Notation, typer.Option(help="How to spell formulas.")]
+Semantic = Annotated[
+    bool,
+    typer.Option("--semantic", help="Simplify with the prover too, as --frame also does."),
+]
+
+
+@mdt.command("simplify")
+def simplify_formulas(
+    formula: FormulaText = None,
+    file: FormulaFile = None,
+    semantic: Semantic = False,
+    frame: FrameOption = None,
+    notation: NotationOption = Notation.ASCII,
+    json: Json = False,
+) -> None:
+    """Print an equivalent formula that is no larger."""
+    chosen, texts = given_frame(frame), []
+    for f in given_formulas(formula, file, has_frame=bool(frame)):
+        simple = logic.simplify(f, semantic=semantic or bool(frame), frame=chosen)
+        texts.append(printer.write(simple, getattr(printer, notation.name)))
+    if json:
+        say_json({"formulas": texts})
+    else:
+        say("\n".join(texts))
 
 
 @commands.command()
@@ -54,13 +84,18 @@ def formulas(
     simplify: Annotated[
         bool, typer.Option("--simplify", help="Print shorter, equivalent formulas.")
     ] = False,
-    notation: Annotated[Notation, typer.Option(help="How to spell them.")] = Notation.ASCII,
+    semantic: Semantic = False,
+    frame: FrameOption = None,
+    notation: NotationOption = Notation.ASCII,
     json: Json = False,
 ) -> None:
     """Print the path, leaf and class formulas."""
     tree = load_tree(file)
+    chosen = frame_of([tree], given_frame(frame))
 
     def text(f: Formula) -> str:
+        if semantic or frame:
+            f = logic.simplify(f, semantic=True, frame=chosen)
         return printer.write(logic.simplify(f) if simplify else f, getattr(printer, notation.name))
 
     # Class formulas are the largest, so a tree that is too large is refused before any other work.
