@@ -220,6 +220,11 @@ def _with_several(
     if _is_one_step(relation):
         sources, targets = edges_of(model, relation)[:: -1 if backwards else 1]
         return np.bincount(sources[worlds[targets]], minlength=model.size) >= count
+    if relation is ANY:  # two relations may join the same worlds
+        sources, targets = edges_of(model, ANY)[:: -1 if backwards else 1]
+        pairs = np.sort((sources * model.size + targets)[worlds[targets]])
+        distinct = pairs[np.diff(pairs, prepend=-1) > 0]
+        return np.bincount(distinct // model.size, minlength=model.size) >= count
     graph = product(model, relation, backwards=backwards)
     goals = graph.final + worlds.nonzero()[0]
     return _goals_reached(graph, goals, count)[: model.size] >= count

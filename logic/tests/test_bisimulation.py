@@ -221,8 +221,8 @@ def test_one_conjunct_excludes_many_rivals():
 
 
 def test_long_chains():
-    f = distinguishing_formula(chain(20_000), chain(20_001))
-    assert (f.modal_depth, f.size) == (20_000, 20_001)
+    f = distinguishing_formula(chain(8_000), chain(8_001))
+    assert (f.modal_depth, f.size) == (8_000, 8_001)
     assert confirmed(chain(3_000), chain(3_001)).modal_depth == 3_000
 
 

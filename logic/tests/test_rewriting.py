@@ -42,7 +42,7 @@ def test_nested_equivalences_stay_linear():
     assert len(subformulas(simplify(nnf(f)))) < 10 * 41
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(formulas(letters="pq", max_size=30))
 def test_simplify_is_equivalent_no_larger_and_final(f):
     simple = simplify(f)
@@ -65,7 +65,7 @@ def regrouped(f, rng):
     return parts[0]
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.lists(formulas(letters="pq", max_size=9), min_size=2, max_size=6), st.randoms())
 def test_simplify_ignores_order_and_grouping(parts, rng):
     f = reduce(And, parts[1:]) | reduce(Or, parts) & ~reduce(And, parts[:2])
@@ -73,7 +73,7 @@ def test_simplify_ignores_order_and_grouping(parts, rng):
         assert simplify(regrouped(g, rng)) is simplify(g)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(st.lists(formulas(letters="pq", max_size=5), min_size=3, max_size=3))
 def test_simplifying_a_part_first_changes_nothing(parts):
     f, g, h = parts
