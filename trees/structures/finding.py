@@ -110,7 +110,8 @@ class Surroundings:
         self._context = self._z3.Context()  # so that no earlier call sways the answer
         self._centre, self._names, self._deadline = centre, names, deadline
         self._resolution, self._grid = resolution, related_grid(centre.shape[1:], resolution)
-        self._relations = relation_names(relations_for(f, centre.ndim - 1), self._grid.segments)
+        named = relations_for(f, centre.ndim - 1)
+        self._relations = relation_names(named, self._grid.segments, coarse=True)
         self._given, self._f = f, nnf(f)
         letters = channel_tests(f, names, len(centre))
         self._tests: dict[Formula, ChannelTest] = {}

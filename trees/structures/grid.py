@@ -22,6 +22,7 @@ from logic.relations import (
     Star,
     UniversalRelation,
     subrelations,
+    unbarred,
 )
 from trees.structures.relations import Part, allen_matrix, allen_pairs, part_of
 
@@ -99,7 +100,7 @@ class Grid:
         for part in reversed(list(subrelations(relation))):
             match part:
                 case str():
-                    pairs = self.related(part, np.arange(self.size))
+                    pairs = self.related(unbarred(part), np.arange(self.size))
                 case Converse():
                     pairs = done.pop().T
                 case RelationUnion():

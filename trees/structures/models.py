@@ -14,7 +14,14 @@ from logic.formula import Modality, relations_in, subformulas
 from logic.model import from_flat
 from logic.models.flat import FlatModel, Indices, Vocabulary, flat_model
 from logic.relations import ANY, subrelations
-from trees.structures.arrays import AXES, attribute_names, attribute_number, instance, numbers
+from trees.structures.arrays import (
+    AXES,
+    attribute_names,
+    attribute_number,
+    channels_of,
+    instance,
+    numbers,
+)
 from trees.structures.features import Feature, Values, feature_values, features_by_name
 from trees.structures.grid import Grid, grid_of
 from trees.structures.relations import relation_names
@@ -75,6 +82,7 @@ def interval_model(
     """A series of the shape ``(channels, time)`` as a model whose worlds are its intervals.
 
     The world ``(x, y)`` is ``series[:, x:y]``, and the initial world is the whole series.
+    A dict of channels or a data frame brings its own ``names``.
     ``letters`` is a list, or a formula. ``relations`` are by default that formula's, or else
     ``["allen", "G", "parts"]``. ``features`` has the functions of your own that letters name, and
     ``resolution`` cuts the series into at most that many segments, which intervals do not divide.
@@ -86,7 +94,8 @@ def interval_model(
     >>> [holds(interval_model([x], peak_then_dip), peak_then_dip) for x in ([5, 1, 0], [0, 1, 5])]
     [True, False]
     """
-    data = instance(series, 2)
+    given = channels_of(series)
+    data, names = instance(given.values, 2), given.names if names is None else names
     relations = relations_for(letters, 1) if relations is None else relations
     return grid_model(data, letters, names, features, relations, resolution)
 
@@ -111,7 +120,8 @@ def rectangle_model(
     >>> holds(rectangle_model([[[0, 0, 9], [0, 0, 0], [0, 0, 0]]], touches_bright), touches_bright)
     True
     """
-    data = instance(image, 3)
+    given = channels_of(image)
+    data, names = instance(given.values, 3), given.names if names is None else names
     relations = relations_for(letters, 2) if relations is None else relations
     return grid_model(data, letters, names, features, relations, resolution)
 
@@ -128,7 +138,8 @@ def grid_model(
     grid = related_grid(data.shape[1:], resolution)
     tests = channel_tests(letters, names, len(data), features)
     true_at = _valuation(data, grid, tests)
-    frame = _frame(grid.segments, relations := relation_names(relations, grid.segments))
+    relations = relation_names(relations, grid.segments, coarse=True)
+    frame = _frame(grid.segments, relations)
     known = Vocabulary(frozenset(tests), frozenset(relations))
     worlds = tuple(spans if len(spans) > 1 else spans[0] for spans in grid.worlds)
     return from_flat(replace(frame, letters=true_at, vocabulary=known), grid.initial, worlds)

@@ -15,6 +15,8 @@ inverse::
 A series is a picture one pixel high, so each relation but a *part* is a set of pairs of Allen's
 relations, one for the rows and one for the columns. The part ``@3/8`` leads from every world to the
 third eighth of the series, so that a formula can name a position.
+
+What SoleLogics.jl prints is read too: a bar for ``i``, and the coarser relations of ``_COARSE``.
 """
 
 import re
@@ -28,6 +30,7 @@ from numpy.typing import NDArray
 
 from logic.errors import InputError, WrongTypeError, brief, suggestion
 from logic.models.flat import Indices, Mask
+from logic.relations import unbarred
 
 IDENTITY, GLOBAL = "=", "G"
 ALLEN = ("A", "L", "B", "E", "D", "O", "Ai", "Li", "Bi", "Ei", "Di", "Oi", IDENTITY)
@@ -39,6 +42,14 @@ Part: TypeAlias = tuple[tuple[int, int], ...]
 """For each axis, which of how many equal parts, counting from 1."""
 
 _UNIONS = {"DR": ("DC", "EC"), "PP": ("TPP", "NTPP"), "PPi": ("TPPi", "NTPPi"), IDENTITY: ("EQ",)}
+_COARSE = {
+    "AO": ("A", "O"),
+    "A̅O̅": ("Ai", "Oi"),
+    "DBE": ("D", "B", "E"),
+    "D̅B̅E̅": ("Di", "Bi", "Ei"),
+    "I": tuple(name for name in ALLEN if name not in ("L", "Li", IDENTITY)),
+    GLOBAL: ALLEN,
+}
 _GROUPS = ({"allen": ALLEN}, {"rcc8": RCC8, "rcc5": RCC5, "products": PRODUCTS})
 _FRACTION = re.compile(r"([1-9][0-9]{0,8})/([1-9][0-9]{0,8})")
 
@@ -62,13 +73,12 @@ def allen_matrix(starts: Indices, stops: Indices) -> NDArray[np.uint8]:
 def allen_pairs(relation: str) -> Mask:
     """Which pairs of Allen's relations, for rows and columns, make up a relation."""
 
+    halves = [IDENTITY, *relation.split(",")][-2:] if relation != GLOBAL else [GLOBAL, GLOBAL]
+    for_rows, for_columns = (_COARSE.get(half, (half,)) for half in halves)
+
     def belongs(rows: str, columns: str) -> bool:
-        topological = _rcc8(rows, columns)
-        return (
-            relation in (GLOBAL, f"{rows},{columns}", topological)
-            or (rows, columns) == (IDENTITY, relation)
-            or topological in _UNIONS.get(relation, ())
-        )
+        by_axes = rows in for_rows and columns in for_columns
+        return by_axes or _rcc8(rows, columns) in _UNIONS.get(relation, (relation,))
 
     return np.array([[belongs(rows, columns) for columns in ALLEN] for rows in ALLEN])
 
@@ -91,8 +101,12 @@ def is_absolute(relation: str) -> bool:
     return relation == GLOBAL or relation.startswith("@")
 
 
-def relation_names(wanted: str | Iterable[str], segments: tuple[int, ...]) -> tuple[str, ...]:
+def relation_names(
+    wanted: str | Iterable[str], segments: tuple[int, ...], *, coarse: bool = False
+) -> tuple[str, ...]:
     """The relations that some names, of relations or of groups, stand for on a grid.
+
+    ``coarse`` allows the unions of Allen's relations, which the learners do not follow.
 
     >>> relation_names(["L", "G", "parts"], (3,))
     ('L', 'G', '@1/1', '@1/2', '@2/2', '@1/3', '@2/3', '@3/3')
@@ -101,8 +115,11 @@ def relation_names(wanted: str | Iterable[str], segments: tuple[int, ...]) -> tu
         raise WrongTypeError(f"relations is a list of names, not {brief(wanted)}")
     groups = {**_GROUPS[len(segments) - 1], "parts": _parts(segments)}
     known = [GLOBAL, IDENTITY, *(n for group in _GROUPS[len(segments) - 1].values() for n in group)]
+    if coarse:
+        known += map(",".join, product([*ALLEN, *_COARSE], repeat=len(segments)))
     found: list[str] = []
-    for name in [wanted] if isinstance(wanted, str) else wanted:
+    for given in [wanted] if isinstance(wanted, str) else wanted:
+        name = unbarred(given) if isinstance(given, str) else given
         if isinstance(name, str) and name in groups:
             found += groups[name]
         elif isinstance(name, str) and (name in known or len(part_of(name) or ()) == len(segments)):

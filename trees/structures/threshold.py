@@ -67,7 +67,8 @@ class Threshold:
             except ValueError:
                 raise InputError(f"{brief(number)} is not a number") from None
             comparison = {"≤": "<=", "≥": ">="}.get(comparison, comparison)
-            return cls(own.get(feature, feature), attribute, comparison, value)
+            known = {"avg": "mean", **own}  # SoleLogics.jl prints avg
+            return cls(known.get(feature, feature), attribute, comparison, value)
 
     def to_atom(self) -> Atom:
         """The atom that stands for this test in formulas."""

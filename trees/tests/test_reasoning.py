@@ -26,7 +26,6 @@ from logic import (
 )
 from logic.formula import box, diamond
 from trees.learning import ModalTreeClassifier
-from trees.learning.counterfactual import counterfactual
 from trees.structures import find_instance, interval_model, rectangle_model
 from trees.structures.relations import ALLEN, RCC5, RCC8
 
@@ -42,7 +41,9 @@ def letters(features, numbers):
 
 
 def random_formula(rng, shape, features, numbers, size=7):
-    names = [*ALLEN, "G", "@2/2"] if len(shape) == 1 else [*RCC8, *RCC5, "A,=", "G", "@1/2,2/2"]
+    names = (
+        [*ALLEN, "G", "@2/2", "L̅"] if len(shape) == 1 else [*RCC8, *RCC5, "A,=", "G", "@1/2,2/2"]
+    )
     parts = list(map(Atom, rng.choices(letters(features, numbers), k=4)))
     for _ in range(size):
         f, g = parts.pop(rng.randrange(len(parts))), rng.choice(parts)
@@ -180,7 +181,7 @@ def test_a_counterfactual_is_as_near_as_any(seed):
     X = rng.integers(10, size=(14, 1, *shape)) / 10
     tree = ModalTreeClassifier(features=features, smoothing=0).fit(X[:12], np.arange(12) % 3)
     for x in X[11:]:
-        [label], found = tree.predict([x]), counterfactual(tree, x)
+        [label], found = tree.predict([x]), tree.counterfactual(x)
         assert tree.predict([found.instance]).tolist() == [found.label] != [label]
         assert found.distance - 1e-12 <= np.abs(found.instance - x).max() <= found.distance + 1e-6
         nearer = x + lattice([-1, -0.5, 0, 0.5, 1], shape) * max(0, found.distance - 1e-9)
@@ -193,18 +194,26 @@ def test_the_distance_is_exact_at_any_scale(unit, tolerance):
     tree = ModalTreeClassifier(features=["change"], relations=["G"]).fit(X, ["flat", "jump"])
     threshold = abs(tree._tree.questions[0].letter.value)
     for x, distance in zip(X, [threshold / 2, (9 * unit - threshold) / 2], strict=True):
-        found = counterfactual(tree, x)
+        found = tree.counterfactual(x)
         assert found.distance == pytest.approx(distance, rel=1e-14, abs=0)
         assert np.abs(found.instance - x).max() <= distance + tolerance
 
 
 def test_no_counterfactual_where_no_other_class_can_be_reached():
     X = [[[0, 0]], [[0, 9]]]
-    assert counterfactual(ModalTreeClassifier().fit(X, [1, 1]), X[0]) is None
+    assert ModalTreeClassifier().fit(X, [1, 1]).counterfactual(X[0]) is None
     tree = ModalTreeClassifier(features=["range"]).fit(X, [0, 1])
-    assert counterfactual(tree, [[5]]) is None
-    assert counterfactual(tree, [[5, 5]]).label == 1
+    assert tree.counterfactual([[5]]) is None
+    assert tree.counterfactual([[5, 5]]).label == 1
     with pytest.raises(LogicError, match="2 channels"):
-        counterfactual(tree, [[1], [2]])
+        tree.counterfactual([[1], [2]])
     with pytest.raises(LogicError, match="not fitted"):
-        counterfactual(ModalTreeClassifier(), X[0])
+        ModalTreeClassifier().counterfactual(X[0])
+
+
+def test_a_scalar_moves_as_one_number():
+    X = [{"age": age, "pulse": [0, peak, 0]} for age, peak in product([20, 60], [0, 100])]
+    tree = ModalTreeClassifier().fit(X, [0, 0, 0, 1])
+    found = tree.counterfactual({"age": 30, "pulse": [0, 100, 0]})
+    assert (found.label, found.distance) == (1, 10)
+    assert found.instance[0] == pytest.approx([40] * 3)

@@ -26,6 +26,7 @@ ALLEN = {
     "D": lambda x, y, u, v: x < u and v < y,
     "O": lambda x, y, u, v: x < u < y < v,
 }
+EVERY = [*ALLEN, *(f"{name}i" for name in ALLEN), "="]
 
 
 def allen(a, b):
@@ -147,6 +148,33 @@ def test_a_formula_brings_what_its_built_relations_need(text):
     f, x = parse(f'{text}"max[V1] > 0"'), [[0, 1, 0, 0]]
     complete = interval_model(x, ["max[V1] > 0"])
     assert extension(interval_model(x, f), f) == extension(complete, f) != set()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("printed", "ours"),
+    [
+        ("L̅", "Li"),
+        ("AO", "A|O"),
+        ("D̅B̅E̅", "Di|Bi|Ei"),
+        ("I", "A|B|E|D|O|Ai|Bi|Ei|Di|Oi"),
+        ("N̅T̅P̅P̅", "NTPP"),
+        ("A,L̅", '"A,Li"'),
+        ("A̅O̅,G", "|".join(f'"{rows},{columns}"' for rows in ("Ai", "Oi") for columns in EVERY)),
+    ],
+)
+def test_what_solelogics_prints_has_its_meaning(printed, ours):
+    flat = "," in printed or "P" in printed
+    build, shape = (rectangle_model, (1, 3, 4)) if flat else (interval_model, (1, 6))
+    x = np.random.default_rng(0).normal(size=shape)
+    f, g = parse(f'⟨{printed}⟩"avg[V1] > 0"'), parse(f'<{ours}>"mean[V1] > 0"')
+    assert extension(build(x, f), f) == extension(build(x, g), g) != set()
+
+
+def test_a_data_frame_or_a_dict_names_its_channels():
+    channels, f = {"height": [0, 0, 0], "speed": [0, 2, 0]}, parse('"max[speed] > 1"')
+    assert holds(interval_model(pd.DataFrame(channels), f), f)
+    assert holds(rectangle_model({name: [row] for name, row in channels.items()}, f), f)
 
 
 def test_a_coarse_grid_keeps_the_samples_positions():
