@@ -10,8 +10,19 @@ from logic.proofs.tables import Tables
 from logic.prover.deadline import Deadline
 from logic.prover.graph import FALSE, TRUE
 from logic.prover.problem import Problem
+from logic.prover.rules import Rules
 from logic.prover.scope import searched
-from logic.prover.tracer import Axiom, Definition, Demand, Failure, Pigeons, Reason, Shortfall
+from logic.prover.shortcuts.pigeonhole import too_many_pigeons
+from logic.prover.tracer import (
+    Axiom,
+    Definition,
+    Demand,
+    Failure,
+    Pigeons,
+    Reason,
+    Shortfall,
+    Valuation,
+)
 from logic.relations import RelationTerm
 
 Proving: TypeAlias = Generator[Fact, None, int]
@@ -52,7 +63,8 @@ class Builder:
         self.steps = Steps(self.tables)
         self.rows = Rows(problem.conversion, self.steps)
         self.links = Links(problem.conversion, self.steps, self.rows)
-        self._properties = searched(self.graph, problem.frame)
+        self._rules = Rules(self.graph, searched(self.graph, problem.frame), ())
+        self._has = self._rules.has
         self._parts: dict[tuple[int, int], int] = {}
         self._operands: dict[int, set[int]] = {}
 
@@ -87,7 +99,14 @@ class Builder:
         clause, reason = [self.rows[literal] for literal in fact.clause], fact.reason
         match reason:
             case Replay():
-                return self.steps.propagate(clause, (yield from self._hints(reason.explain(fact))))
+                if (causes := reason.propagate(fact)) is None:
+                    core = [-literal for literal in fact.clause]
+                    if pigeons := too_many_pigeons(self._rules, core, self.problem.deadline):
+                        return self._pigeonhole(pigeons, clause)
+                    causes = reason.explain(fact)
+                hints = yield from self._hints(causes)
+            case Valuation():
+                hints = yield from self._valuation(fact.clause)
             case Failure():
                 hints = yield from self._failure(reason, fact.clause)
             case Shortfall():
@@ -157,7 +176,7 @@ class Builder:
         rows, steps = self.rows, self.steps
         clause = [rows[literal] for literal in literals]
         if name == "assumption":
-            hints = []
+            hints: list[int] = []
             for f, written in zip(self.problem.assumptions, self.assumptions, strict=True):
                 if self.problem.conversion.literal(f) == literals[0]:
                     hints += steps.add("assumption", [written]), self.links.link(f, 1)
@@ -208,12 +227,7 @@ class Builder:
         """The cores show that the cases cover every successor, and the rule ``count`` adds up."""
         graph, rows, steps = self.graph, self.rows, self.steps
         cases = [case[0] if len(case) == 1 else graph.cube(case) for case in short.cases]
-        replay = Replay(self.problem.deadline)
-        for cube in dict.fromkeys([*cases, *(abs(x) for case in short.cases for x in case)]):
-            if cube in graph.conjuncts:
-                replay.add([cube, *(-x for x in graph.conjuncts[cube])], Definition(-cube, -cube))
-                for part in graph.conjuncts[cube]:
-                    replay.add([-cube, part], Definition(cube, part))
+        replay = self._defining([*cases, *(x for case in short.cases for x in case)])
         for core in short.cores:
             replay.add((fact := self.log.cores[frozenset(core)]).clause, fact)
         yield (cover := replay.add([*cases, *(-literal for literal in short.passed)], None))
@@ -228,6 +242,27 @@ class Builder:
         weights = list(short.weights.values())
         weights += [sum(weights)] * len(short.passed)
         return [*hints, steps.add("count", clause, cover.step, weights)]
+
+    def _valuation(self, lemma: Sequence[int]) -> Generator[Fact, None, list[int]]:
+        """The modal rule lifts a tautology."""
+        boxes, rows = self.graph.boxes, self.rows
+        lemma = sorted(lemma, reverse=True)
+        relation, head = boxes[lemma[0]]
+        others = [-boxes[-diamond][1] for diamond in lemma[1:]]
+        replay = self._defining(self.graph.below([head, *others], self.problem.deadline))
+        yield (premise := replay.add([head, *others], None))
+        r = self.tables.relation(relation)
+        return [self.steps.distribute(r, rows[head], map(rows.__getitem__, others), premise.step)]
+
+    def _defining(self, literals: Sequence[int]) -> Replay:
+        """A replay that knows the definitions of these, in both directions."""
+        replay = Replay(self.problem.deadline)
+        for node in dict.fromkeys(map(abs, literals)):
+            if parts := self.graph.conjuncts.get(node):
+                replay.add([node, *(-part for part in parts)], Definition(-node, -node))
+                for part in parts:
+                    replay.add([-node, part], Definition(node, part))
+        return replay
 
     def _carried(
         self, relation: RelationTerm, passed: Sequence[int], lemma: Sequence[int]
@@ -264,6 +299,3 @@ class Builder:
 
     def _true(self) -> int:
         return self.steps.propagate([self.rows[TRUE]], [self.rows.hint(TRUE)])
-
-    def _has(self, relation: RelationTerm, word: str) -> bool:
-        return word in self._properties.get(relation, ())

@@ -134,7 +134,7 @@ class Links:
         self, f: Iff, sign: int, clause: list[int]
     ) -> Generator[Signed, int, list[int]]:
         graph, rows, steps = self._conversion.graph, self._rows, self._steps
-        links = []
+        links: list[int] = []
         for operand in f._operands:
             links += (yield operand, 1), (yield operand, -1)
         (g, s), (h, t) = self._stripped(f.left, 1), self._stripped(f.right, 1)

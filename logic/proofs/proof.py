@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -18,7 +19,7 @@ from logic.proofs.tables import read_formulas
 from logic.prover.problem import Problem, class_of, read_assumptions
 from logic.syntax.printer import abbreviate
 
-_compact = json.JSONEncoder(separators=(",", ":")).encode
+_compact = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class WrongProofError(InputError):
@@ -36,7 +37,7 @@ class Proof:
     """
 
     def __init__(self, data: bytes) -> None:
-        self._data = data
+        self._data, self._is_checked = data, False
 
     @classmethod
     def from_dict(cls, document: Mapping[str, Any]) -> Proof:
@@ -114,15 +115,22 @@ class Proof:
     def __reduce__(self) -> tuple[object, ...]:
         return Proof, (self._data,)
 
-    @cached_property
+    def _check(self) -> None:
+        if not self._is_checked:
+            with _refusals():
+                checker.check(self._data)
+            self._is_checked = True
+
+    @property
     def _checked(self) -> dict[str, Any]:
-        with _refusals():
-            return checker.check(self._data)
+        self._check()
+        return self.to_dict()
 
     @cached_property
     def _claim(self) -> tuple[Formula, dict[str | None, Properties], tuple[Formula, ...]]:
         document = self.to_dict()
-        formulas = read_formulas(document)
+        last = max(map(abs, (document["goal"], *document["assumptions"])))
+        formulas = read_formulas(document | {"formulas": document["formulas"][:last]})
         frame: dict[str | None, Properties] = {}
         for kind, *fields in document["relations"]:
             if kind == "plain" and fields[1]:
@@ -150,12 +158,12 @@ def find_proof(
     with problem.unpaused():
         if problem.is_satisfiable(log):
             return None
-        proof = Proof(_compact(Builder(problem, log).document()).encode())
+        document = Builder(problem, log).document()
         try:
-            check_proof(proof, f, frame=problem.frame, assuming=problem.assumptions)
-        except WrongProofError as error:
+            checker.Checker(document, math.inf).run()
+        except checker.WrongProof as error:
             raise EngineFault(f"the prover said valid, but the checker objects: {error}") from None
-    return proof
+        return Proof(_compact(document).encode())
 
 
 def check_proof(
@@ -169,7 +177,7 @@ def check_proof(
         raise WrongTypeError(f"expected a Proof, not {brief(proof)}; see Proof.load and from_dict")
     assumptions = read_assumptions(assuming)
     wanted = class_of(frame, [check_formula(f), *assumptions])
-    proof._checked  # noqa: B018
+    proof._check()
     if proof.formula is not f:
         raise WrongProofError(
             f"it is a proof of {abbreviate(proof.formula)}, not of {abbreviate(f)}"

@@ -18,7 +18,7 @@ from logic.prover.tracer import Definition, Pigeons, Reason
 
 
 class Fact:
-    """A clause that is true at every world, by a reason or else by earlier facts of a ``Replay``."""
+    """A clause that is true at every world, by a reason or by earlier facts of a ``Replay``."""
 
     __slots__ = ("clause", "reason", "step", "time", "watched")
     watched: list[int]
@@ -47,14 +47,9 @@ class Replay:
         return fact
 
     def explain(self, fact: Fact) -> list[tuple[Fact, int]]:
-        """Earlier facts that refute a fact's negation, each with the literal that it forces.
-
-        The list is empty if the fact is a tautology, and also if it does not follow.
-        """
-        if (found := self._propagate(fact)) is None:
-            self._fill_gap(fact)
-            found = self._propagate(fact)
-        return found or []
+        """What ``propagate`` gives once its gap is filled, or nothing if the fact is false."""
+        self._fill_gap(fact)
+        return self.propagate(fact) or []
 
     def _fill_gap(self, fact: Fact) -> None:
         codes = Codes()
@@ -83,8 +78,11 @@ class Replay:
                 self._watchers[watched[1]].append(fact)
         self._indexed = len(self.facts)
 
-    def _propagate(self, goal: Fact) -> list[tuple[Fact, int]] | None:
-        """Unit propagation with two watched literals (Moskewicz et al., 2001)."""
+    def propagate(self, goal: Fact) -> list[tuple[Fact, int]] | None:
+        """Earlier facts that refute a fact's negation, each with the literal that it forces.
+
+        This is unit propagation with two watched literals (Moskewicz et al., 2001).
+        """
         self._deadline.check()
         self._index()
         now, watchers = goal.time, self._watchers

@@ -172,6 +172,8 @@ def read_formulas(document: Mapping[str, Any]) -> dict[int, Formula]:
         f: Formula
         if kind == "letter":
             f = Atom(fields[0])
+        elif kind in ("and", "or") and len(fields[0]) == 2:
+            f = (And if kind == "and" else Or)(formula(fields[0][0]), formula(fields[0][1]))
         elif kind in ("and", "or"):
             f = (conjunction if kind == "and" else disjunction)(list(map(formula, fields[0])))
         elif kind in ("box", "diamond"):

@@ -55,7 +55,7 @@ class LocalSolver:
         self.graph, self.shortcuts, self.deadline = rules.graph, shortcuts, deadline
         self.codes = Codes()
         self.encoded: set[int] = set()
-        self._rules, self._definitions, self._tracer = rules, definitions, tracer
+        self._rules, self._definitions, self.tracer = rules, definitions, tracer
         self._committed: list[int] = []
         self._hard_calls = 0
         self._is_started = rules.is_plain
@@ -78,7 +78,7 @@ class LocalSolver:
             self._start()
         code, encoded = self.codes.__getitem__, self.encoded
         if not encoded.issuperset(request):
-            add, definitions, tracer = self.sat.add, self._definitions, self._tracer
+            add, definitions, tracer = self.sat.add, self._definitions, self.tracer
             pending = list(reversed(request))
             while pending:
                 literal = pending.pop()
@@ -116,8 +116,8 @@ class LocalSolver:
             self._hard_calls, core = 0, request
         else:
             core = self._committed or list(map(self.codes.literals.__getitem__, self.sat.core()))
-        if self._tracer:
-            self._tracer.refuted(self.sat, core, pigeons)
+        if self.tracer:
+            self.tracer.refuted(self.sat, core, pigeons)
         return core
 
     def assignment(self) -> set[int]:
@@ -132,8 +132,8 @@ class LocalSolver:
         """Learn that no world makes all of these literals true."""
         clause = [-literal for literal in literals]
         self.sat.add(map(self.codes.__getitem__, clause))
-        if self._tracer:
-            self._tracer.added(self.sat, clause, reason)
+        if self.tracer:
+            self.tracer.added(self.sat, clause, reason)
 
     def _start(self) -> None:
         self._is_started = True

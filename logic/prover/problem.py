@@ -79,11 +79,8 @@ class Problem:
     ) -> World | None:
         if self.goal == TRUE and not rules.assumed:
             return World()
-        switches = shortcuts.SHORTCUTS
-        if tracer:  # its variables are no formulas
-            switches = switches._replace(valuations=False)
         max_worlds = unfolding.MAX_MODEL_WORLDS if keeps_model else 0
-        return Search(rules, switches, self.deadline, max_worlds, tracer).run(self.goal)
+        return Search(rules, shortcuts.SHORTCUTS, self.deadline, max_worlds, tracer).run(self.goal)
 
     def _model(self, rules: Rules, root: World, gap: str | None, smallest: bool) -> KripkeModel:
         """The search's model if it serves, and otherwise the finder's."""

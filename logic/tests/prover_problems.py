@@ -3,7 +3,8 @@
 from itertools import combinations
 
 from logic import BOTTOM, TOP, And, Atom, Box, Diamond, Iff, Implies, Not, Or, atoms, substitute
-from logic.formula import conjunction, disjunction
+from logic.formula import box, conjunction, diamond, disjunction
+from logic.relations import UNIVERSAL, compose, converse, union
 
 LETTERS = atoms("p q r")
 
@@ -103,3 +104,50 @@ def counter(depth):
             kept, dropped = letter & Box(kept), ~letter & Box(dropped)
         f = Diamond(letter) & Diamond(~letter) & Box(f & (kept | dropped))
     return f
+
+
+WITH_CONVERSE = ["K", "KD", "KT", "KB", "KDB", "KTB", "K4", "KD4", "S4", "KB5", "S5"]
+DECIDED = [*WITH_CONVERSE, "K5", "KD5", "K45", "KD45", "GL", "Grz", "functional"]
+DECIDED.append(("functional", "serial"))
+
+
+def over(random, size, relations, counted=()):
+    """A formula whose modalities follow these relations, and count on some of them."""
+    if size <= 1:
+        return random.choice([*LETTERS[:2] * 5, *LETTERS[2:] * 2, TOP, BOTTOM])
+    kind = random.choice([Not, *[box, diamond] * 3, *[And, Or] * 2, Implies, And, Iff])
+    if kind is Not:
+        return Not(over(random, size - 1, relations, counted))
+    if kind in (box, diamond):
+        relation = random.choice(relations)
+        count = random.choice([0, 1, 1, 1, 2, 2, 2, 3, 3, 4]) if relation in counted else 1
+        return kind(over(random, size - 1, relations, counted), relation, count)
+    left = random.randint(1, max(1, size - 2))
+    return kind(*(over(random, n, relations, counted) for n in (left, size - 1 - left)))
+
+
+def framed(random, first=None):
+    """A formula, a frame and assumptions, from all that the prover decides.
+
+    ``first`` is the class of the first relation.
+    """
+    frame, relations, counted, reversible = {}, [], [], True
+    for name in ["a", "b"][: random.choice([1, 1, 2])]:
+        relations += [name] * 4
+        counts = not first and random.random() < 0.2
+        frame[name] = first or random.choice(["K", "KD", "KT"] if counts else DECIDED)
+        counted += [name] * counts
+        looks_back = not counts and frame[name] in WITH_CONVERSE and random.random() < 0.35
+        relations += [converse(name)] * 3 * looks_back
+        first, reversible = None, reversible and looks_back
+    relations += [UNIVERSAL] * (random.random() < 0.2)
+    if random.random() < 0.2:
+        built = random.choice([union, compose])(*random.choices(relations, k=2))
+        twice = converse(converse(built))
+        relations += [built, *[converse(built), twice, converse(twice)] * reversible]
+
+    def some(count, most):
+        return [over(random, random.randint(3, most), relations, counted) for _ in range(count)]
+
+    assumptions = some(random.choice([0, 0, 0, 1, 2]), 7)
+    return conjunction(some(random.randint(2, 5), 11)), frame, assumptions

@@ -6,7 +6,9 @@ exactly how such boxes and diamonds interact, where the search would learn it le
 """
 
 from logic.prover.evaluation import evaluate
+from logic.prover.graph import TRUE
 from logic.prover.local import LocalSolver
+from logic.prover.tracer import Valuation
 from logic.relations import RelationTerm
 
 MAX_LETTERS = 14
@@ -63,3 +65,14 @@ class Valuations:
                     local.sat.add((-code, -variable))
             else:
                 local.sat.add((-code, *against))
+            if local.tracer:
+                seen = [self._diamond(relation, letters, variable - first) for variable in against]
+                literal = local.codes.literals[code]
+                for clause in [(-literal, -d) for d in seen] if code > 0 else [(-literal, *seen)]:
+                    local.tracer.added(local.sat, clause, Valuation())
+
+    def _diamond(self, relation: RelationTerm, letters: list[int], valuation: int) -> int:
+        """The literal that a valuation's variable stands for."""
+        graph = self._local.graph
+        signed = [letter if valuation >> i & 1 else -letter for i, letter in enumerate(letters)]
+        return graph.at_least(relation, 1, graph.cube(signed) if signed else TRUE)
