@@ -48,7 +48,7 @@ def _visits(
     tree: ModalTree, frame: Frame
 ) -> tuple[list[dict[Label, None]], Mapping[str, list[KripkeModel]]]:
     """The classes that models can get below each node, and some models that visit it."""
-    skeleton, visitors = skeleton_of(tree), defaultdict(list)
+    skeleton, visitors = skeleton_of(tree), defaultdict[str, list[KripkeModel]](list)
     classes: list[dict[Label, None]] = [{} for _ in tree.nodes]
     for leaf, reach in enumerate(reach_conditions(tree)):
         if (label := skeleton.label[leaf]) is not None:
@@ -81,7 +81,8 @@ def _without(
     """The tree with a split's place taken by a child, if some such tree is legal and equivalent."""
     whole = skeleton_of(tree)
     # The other branches cannot tell, so the candidates are tried on this one alone.
-    family = replace(tree.family, conditions=[c for c in tree.family.conditions if c in CONDITIONS])
+    local = tuple(condition for condition in tree.family.conditions if condition in CONDITIONS)
+    family = replace(tree.family, conditions=local)
     branch = _branch_alone(whole, split)
     if (before := _legal(branch, family)) is None:
         return None

@@ -55,27 +55,27 @@ def smallest_tree(
     >>> smallest_tree(parse("<>p & q"))
     <ModalTree: 7 nodes, height 3>
     """
-    problem = _Problem(goal, check_family(family), Deadline(timeout))
-    least, best, is_bounded = max(len(set(problem.labels)) - 1, 0), None, False
+    wanted = Goal(goal, check_family(family), Deadline(timeout))
+    least, best, is_bounded = max(len(set(wanted.labels)) - 1, 0), None, False
     try:
         while True:
             if least >= _SLOW and not is_bounded:
-                best, is_bounded = problem.constructed(), True
+                best, is_bounded = wanted.constructed(), True
             if best is not None and _splits(best) <= least:
                 return best
             if least > MAX_SEARCHED_SPLITS:
                 raise Undecided(f"no search goes past {MAX_SEARCHED_SPLITS} splits")
-            if (tree := problem.tree(least)) is not None:
+            if (tree := wanted.tree(least)) is not None:
                 return tree
             least += 1
     except Undecided as error:
         most = "" if best is None else f" and at most {_splits(best):,}"
         bounds = f"the smallest tree has at least {counted(least, 'split')}{most}"
-        raise Undecided(f"{problem.cause(error)}: {bounds}") from None
+        raise Undecided(f"{wanted.cause(error)}: {bounds}") from None
 
 
-class _Problem:
-    """A goal, and the sample of models that stands for it."""
+class Goal:
+    """A formula or a dataset, and the sample of models that stands for it."""
 
     def __init__(self, goal: Formula | ModalDataset, family: Family, deadline: Deadline) -> None:
         self._goal, self._family, self._deadline = goal, family, deadline
