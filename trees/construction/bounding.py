@@ -21,7 +21,7 @@ from logic.relations import UNIVERSAL, RelationTerm, converse
 from trees.construction.draft import Draft
 from trees.decisions import is_existential, must_point_above, negation
 
-# States and images are remembered up to this many each, which bounds the memory.
+# States and images are remembered up to this many each, and fewer where they are large.
 _KEPT = 300_000
 
 Worlds: TypeAlias = int
@@ -75,13 +75,16 @@ class BranchAndBound:
         deadline: Deadline,
     ) -> None:
         self._union, self._deadline = union, deadline
+        self._kept = _KEPT // (1 + union.size // 1_000)
         self._target = _CLOSES if back_edges else _BARRED
         self._image = cache(self._new_image)
         self._classes = [self._among(initials[classes == c]) for c in np.unique(classes)]
         self._pairs = [(self._edge(d, True), self._edge(negation(d), False)) for d in decisions]
         self._questions = {left.truth: left.decision for left, _ in reversed(self._pairs)}
         self._failed: dict[tuple[Worlds, Stack], int] = {}
-        self._least = lru_cache(_KEPT)(lambda group: sum(group & c > 0 for c in self._classes) - 1)
+        self._least = lru_cache(self._kept)(
+            lambda group: sum(group & c > 0 for c in self._classes) - 1
+        )
 
     def draft(self, splits: int) -> Draft | None:
         """A tree of at most so many splits in which no two classes share a leaf, unlabelled."""
@@ -122,7 +125,7 @@ class BranchAndBound:
                 found = self._both(left, right, lefts, group ^ lefts, stack, truths, budget - 1)
             if found:
                 return _Plan(1 + found[0].splits + found[1].splits, left.decision, found)
-        if len(self._failed) > _KEPT:
+        if len(self._failed) > self._kept:
             self._failed.clear()
         self._failed[group, stack] = budget
         return None
@@ -210,7 +213,7 @@ class BranchAndBound:
         return _Edge(d, left, truth, None, None, must_point_above(d))
 
     def _new_image(self, relation: RelationTerm, count: int) -> Image:
-        @lru_cache(_KEPT)
+        @lru_cache(self._kept)
         def image(worlds: Worlds) -> Worlds:
             data = np.frombuffer(worlds.to_bytes(self._union.size // 8 + 1, "little"), np.uint8)
             mask = np.unpackbits(data, count=self._union.size, bitorder="little").view(bool)

@@ -1,7 +1,8 @@
 """The order in which to ask a formula's parts. It decides a tree's size, never its meaning."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from logic import formula
 from logic.connectives import unsupported
@@ -15,12 +16,13 @@ from logic.formula import (
     Modality,
     Not,
     conjunction,
+    diamond,
     operands,
     subformulas,
     subformulas_outside,
     with_operands,
 )
-from logic.relations import RelationTerm
+from logic.relations import BuiltRelation, RelationTerm
 from logic.rewriting import negate
 from logic.simplification import simplify
 from trees.construction.basic import in_basic_connectives
@@ -51,7 +53,7 @@ class Planner:
 
     def prepared(self, f: Formula) -> Formula:
         """An equivalent formula in basic connectives, in which cheap operands come first."""
-        order = subformulas(f := in_basic_connectives(simplify(f)))
+        order = subformulas(f := _simplified(f))
         whole = {a for g in order for a in operands(g) if not isinstance(g, And)} | {f}
         new: dict[Formula, Formula] = {}
         for g in order:
@@ -171,6 +173,26 @@ class Planner:
                 group = [negate(merged)]
             kept += (~Diamond(body, relation) for body in group)
         return kept
+
+
+def _simplified(f: Formula) -> Formula:
+    """By the laws that hold of any relations, as the tree is confirmed with independent ones."""
+    relations = dict.fromkeys(g.relation for g in subformulas(f) if isinstance(g, Modality))
+    if not any(isinstance(relation, BuiltRelation) for relation in relations):
+        return in_basic_connectives(simplify(f))
+    names = {relation: str(number) for number, relation in enumerate(relations)}
+    plain = simplify(_renamed(in_basic_connectives(f), names))
+    return _renamed(plain, {name: relation for relation, name in names.items()})
+
+
+def _renamed(f: Formula, relations: Mapping[Any, RelationTerm]) -> Formula:
+    new: dict[Formula, Formula] = {}
+    for g in subformulas(f):
+        if isinstance(g, Modality):
+            new[g] = diamond(new[g.operand], relations[g.relation], g.count)
+        else:
+            new[g] = with_operands(g, map(new.__getitem__, operands(g)))
+    return new[f]
 
 
 def _conjuncts(f: Formula) -> list[Formula]:

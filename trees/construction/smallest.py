@@ -98,7 +98,8 @@ class Goal:
             (family.contributor, family.path_formula) == (MODAL.contributor, MODAL.path_formula)
             and all(condition in family.conditions for condition in CONDITIONS)
             and not any(map(implicative, self._decisions))
-            and all(allows(family, negation(d)) for d in self._decisions)
+            and self._decisions[::2] == list(map(negation, self._decisions[1::2]))
+            and self._decisions[1::2] == list(map(negation, self._decisions[::2]))
         )
 
     def tree(self, splits: int) -> ModalTree | None:
@@ -142,7 +143,7 @@ class Goal:
 
     def _fitting(self, splits: int) -> ModalTree | None:
         """A tree that is right on the sample."""
-        if self._is_searchable and splits:
+        if self._is_searchable and splits and self.models:
             union, initials = side_by_side(self.models)
             numbers = {label: number for number, label in enumerate(dict.fromkeys(self.labels))}
             classes = np.array([numbers[label] for label in self.labels])
