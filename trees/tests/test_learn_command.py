@@ -121,3 +121,18 @@ def test_a_picture_for_each_explanation(mdt, tmp_path):
     mdt("learn", data, "-o", stored)
     assert mdt("predict", stored, data, "--picture", tmp_path / "why.svg")[0] == 0
     assert "class déjà" in (tmp_path / "why-2.svg").read_text("utf-8")
+
+
+def test_counting_and_converse_for_a_folder_of_models(mdt, tmp_path):
+    folder, stored = tmp_path / "models", tmp_path / "c.json"
+    for label, count in ("one", 1), ("two", 2):
+        (folder / label).mkdir(parents=True)
+        model = KripkeModel({0: [], 1: [], 2: []}, [(0, 1), (0, count)], 0)
+        for i in range(4):
+            save_model(model, folder / label / f"{i}.json")
+    flags = "--counting", "--converse", "--class-weight", "one=2", "--ccp-alpha", 0.1
+    assert "{2}" in mdt("learn", folder, "-o", stored, *flags)[1]
+    assert load_classifier(stored).get_params()["converse"]
+    status, out, err = mdt("predict", stored, folder, "--explain", "--rules")
+    assert (status, out.count("two, because"), "accuracy: 100.0%" in err) == (0, 4, True)
+    assert out.rstrip().endswith("(4 of 4 right, support 50.0%, confidence 39% to 100%)")

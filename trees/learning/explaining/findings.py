@@ -80,10 +80,8 @@ class Finding:
             line = f"{words.quantity(step)} is {words.number(value, step)}"
             line += "" if step.is_scalar else f" on {words.place(spans)}"
             if not sighting.passed and self.tried > 1:
-                tried = (
-                    f"{self.tried:,} {words.WORLD[self.axes]}s within {words.place(self.region)}"
-                )
-                line = f"of {tried}, the closest: {line}"
+                tried = f"{self.tried:,} {words.WORLD[self.axes]}s"
+                line = f"of {tried} within {words.place(self.region)}, the closest: {line}"
             lines.append(f"  {line}")
         if not self.requirement.possible and not self.tried:
             step = self.requirement.chain[len(self.sightings)]
@@ -109,12 +107,8 @@ def _finding(requirement: Requirement, table: FeatureTable) -> Finding:
         following = successors_of(table, np.zeros(1, np.intp), [start, *sets][-1], chain[len(sets)])
         if len(tried := np.flatnonzero(following)):
             sets.append(following)
-    spans = np.array([grid.worlds[world] for world in tried]).T
-    region = (
-        tuple(zip(spans[0].min(1).tolist(), spans[1].max(1).tolist(), strict=True))
-        if len(tried)
-        else ()
-    )
+    along_axes = zip(*(grid.worlds[world] for world in tried), strict=True)
+    region = tuple((min(a for a, _ in spans), max(b for _, b in spans)) for spans in along_axes)
     return Finding(requirement, _sightings(chain, sets, table), len(grid.shape), len(tried), region)
 
 

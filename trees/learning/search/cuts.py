@@ -54,7 +54,7 @@ class ScoredCut(NamedTuple):
     upper: float
 
 
-class Rows(NamedTuple):
+class Reduced(NamedTuple):
     """For some candidates, the number to which each instance is reduced."""
 
     values: Values
@@ -115,7 +115,7 @@ class StepSearch:
             # A cut that another thread finds meanwhile only saves work: it changes no result.
             return sorted(cut.score for cut in cuts)[keep - 1] if len(cuts) >= keep else 2**62
 
-        def examine(cost: int, reduced: Callable[[], Rows]) -> None:
+        def examine(cost: int, reduced: Callable[[], Reduced]) -> None:
             values, relations, columns, negated = reduced()
             found = scan(values, values.argsort(axis=1), columns, *rules, to_beat() - cost, keep)
             for score, narrowness, row, lower, upper in found:
@@ -146,14 +146,14 @@ class StepSearch:
 
     def _chunks(
         self, members: Indices, current: Mask, candidates: Indices
-    ) -> list[Callable[[], Rows]]:
+    ) -> list[Callable[[], Reduced]]:
         fixed = self.is_part[candidates[0]]
         moving = self._by_successors(members, current, candidates[:, ~fixed])
         return moving + self._by_parts(members, candidates[:, fixed])
 
     def _by_successors(
         self, members: Indices, current: Mask, candidates: Indices
-    ) -> list[Callable[[], Rows]]:
+    ) -> list[Callable[[], Reduced]]:
         if not candidates.size:
             return []
         used, slots = np.unique(candidates[0], return_inverse=True)
@@ -162,24 +162,24 @@ class StepSearch:
         extremes = self._kernel(kernels.extremes, kernels.sortable)
         table = self.table.values.view(np.int64)
 
-        def reduced(relations: Indices, columns: Indices, slots: Indices) -> Rows:
+        def reduced(relations: Indices, columns: Indices, slots: Indices) -> Reduced:
             values = np.empty((2, len(columns), len(members)))
             extremes(table, members, reached, slots, columns, values.view(np.int64))
             values[1] *= -1
             negated, rows = np.nonzero(self.comparisons[:, columns].T)[::-1]
-            return Rows(values[negated, rows], relations[rows], columns[rows], negated > 0)
+            return Reduced(values[negated, rows], relations[rows], columns[rows], negated > 0)
 
         possible = np.asarray(reached.any(axis=(1, 2)))[slots]
         return _in_chunks(reduced, np.vstack([candidates, slots])[:, possible], len(members))
 
-    def _by_parts(self, members: Indices, candidates: Indices) -> list[Callable[[], Rows]]:
+    def _by_parts(self, members: Indices, candidates: Indices) -> list[Callable[[], Reduced]]:
         cells, stride = self._cells[:, members], self.table.values[0].size
 
-        def reduced(relations: Indices, columns: Indices) -> Rows:
+        def reduced(relations: Indices, columns: Indices) -> Reduced:
             values = self.table.values.take(cells[relations] + (columns * stride)[:, None])
             negated = ~self.comparisons[0, columns]  # on one world, both give the same two sides
             values[negated] *= -1
-            return Rows(values, relations, columns, negated)
+            return Reduced(values, relations, columns, negated)
 
         return _in_chunks(reduced, candidates, len(members))
 
@@ -215,7 +215,7 @@ def _x_log_x(most: int, per_instance: int) -> kernels.Integers:
 
 
 def _in_chunks(
-    reduced: Callable[..., Rows], candidates: Indices, instances: int
-) -> list[Callable[[], Rows]]:
+    reduced: Callable[..., Reduced], candidates: Indices, instances: int
+) -> list[Callable[[], Reduced]]:
     size, rows = max(1, _CHUNK // instances), np.ascontiguousarray(candidates)
     return [partial(reduced, *rows[:, i : i + size]) for i in range(0, rows.shape[1], size)]

@@ -18,7 +18,7 @@ from trees.learning.search.rounding import rounding_errors
 from trees.learning.search.screening import derivative_columns
 from trees.learning.search.weights import Units
 from trees.learning.shared.checks import amount, least_leaf
-from trees.learning.steps.table import FeatureTable
+from trees.learning.steps.table import Column, FeatureTable
 from trees.structures.features import Feature, Values, feature_name, features_by_name
 from trees.structures.grid import grid_of
 from trees.structures.relations import GLOBAL, IDENTITY, is_identity, relation_names
@@ -65,17 +65,17 @@ def plan(
     if options["start"] not in ("initial", "any"):
         raise InputError(f"start is 'initial' or 'any', not {brief(options['start'])}")
     tried = _tried(options["max_features"])
-    given = _FEATURES[schema.axes - 1] if _is_auto(options["features"]) else options["features"]
-    features, allowed = _features(given)
-    channels = [number for number in range(len(schema.names)) if number not in schema.scalars]
-    columns = [(feature, channel) for feature in features for channel in channels]
-    units, plain = Units.of(weights, len(labels)), len(columns)
+    units = Units.of(weights, len(labels))
+    ways = _columns(options["features"], schema)
     if _is_auto(options["features"]) and schema.axes == 1:
-        columns += derivative_columns(
-            instances, labels, units, columns, schema.resolution, sparing=sparing
+        plain = [column for column, _ in ways]
+        more = derivative_columns(
+            instances, labels, units, plain, schema.resolution, sparing=sparing
         )
-    modal = range(len(columns))
-    columns += [("value", channel) for channel in schema.scalars]
+        ways += [(column, [True, True]) for column in more]
+    modal = range(len(ways))
+    ways += [(("value", channel), [True, False]) for channel in schema.scalars]
+    columns, comparisons = [column for column, _ in ways], np.transpose([way for _, way in ways])
     table = FeatureTable(instances, columns, schema.resolution)
     wanted = _RELATIONS[schema.axes - 1] if _is_auto(options["relations"]) else options["relations"]
     if not (relations := relation_names(wanted, table.grid.segments)):
@@ -83,8 +83,7 @@ def plan(
 
     # Of equally good steps the first wins, so the easiest to read come first.
     relations = tuple(sorted(relations, key=lambda name: (not is_identity(name), name != GLOBAL)))
-
-    every = (*relations, GLOBAL, IDENTITY)
+    every = (*relations, GLOBAL, IDENTITY)  # the last two are for start="any" and for scalars
 
     def candidates(numbers: Sequence[int]) -> Indices:
         scalars = np.meshgrid([len(every) - 1], np.arange(len(modal), len(columns)))
@@ -93,16 +92,15 @@ def plan(
 
     later = candidates(range(len(relations)))
     first = later if options["start"] == "initial" else candidates([len(relations)])
-    comparisons = np.array([[True], [False]]).repeat(len(columns), axis=1)
-    comparisons[:, modal] = True
-    comparisons[:, :plain] = np.repeat(np.transpose(allowed), len(channels), axis=1)
     errors = rounding_errors(table, instances)
     search = StepSearch(table, labels, units, schema.names, every, comparisons, errors, criterion)
     return search, Growth(first, later, tried, *stops, classes, weights)
 
 
-def _features(given: Any) -> tuple[list[Feature], list[list[bool]]]:
-    """Each feature once, and whether it may be compared by ``>=`` and by ``<=``."""
+def _columns(given: Any, schema: Schema) -> list[tuple[Column, list[bool]]]:
+    """Each feature on each channel that varies, and whether ``>=`` and ``<=`` may compare it."""
+    if _is_auto(given):
+        given = _FEATURES[schema.axes - 1]
     if isinstance(given, str) or callable(given):
         given = [given]
     if not isinstance(given, Iterable):
@@ -114,7 +112,12 @@ def _features(given: Any) -> tuple[list[Feature], list[list[bool]]]:
     if not (named := features_by_name(feature for feature, _ in pairs)):
         raise InputError("features is empty: name at least one, such as 'mean'")
     ways = {(feature_name(feature), way) for feature, way in pairs}
-    return list(named.values()), [[(name, way) in ways for way in (">=", "<=")] for name in named]
+    return [
+        ((feature, channel), [(name, way) in ways for way in (">=", "<=")])
+        for name, feature in named.items()
+        for channel in range(len(schema.names))
+        if channel not in schema.scalars
+    ]
 
 
 def _tried(max_features: Any) -> Callable[[int], int]:

@@ -11,7 +11,7 @@ from logic.formats.text import PathLike
 from trees.learning.rules import Rule, figures
 
 
-class Reason(Protocol):
+class Ground(Protocol):
     """Why one part of a rule holds of one instance. It prints as some lines of plain words."""
 
     def to_dict(self) -> dict[str, Any]: ...
@@ -35,7 +35,7 @@ class Justification:
     """
 
     rule: Rule
-    reasons: Sequence[Reason]
+    reasons: Sequence[Ground]
     _artist: Artist = field(compare=False)
     remark: str = ""
 

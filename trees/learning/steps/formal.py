@@ -25,7 +25,7 @@ from trees.tree import ModalTree, from_skeleton
 
 MAX_FORMAL_NODES = 2_000_000
 
-_Edge = tuple[Formula, int | None]
+_LeftEdge = tuple[Formula, int | None]
 """A left edge's decision, and the learned node to which its sibling leads, if any model does."""
 
 
@@ -43,7 +43,7 @@ def formal_tree(tree: StepTree, labels: Sequence[Label]) -> ModalTree:
     while pending:
         parent, decision, back, start = pending.pop()
         edges, leaf = ([], 0) if start is None else paths[start]
-        resets: list[_Edge] = [(TOP, None) for _, to in edges if to in tree.splits]
+        resets: list[_LeftEdge] = [(TOP, None) for _, to in edges if to in tree.splits]
         target = len(rows)
         for left, to in resets + edges:
             rows.append((parent, decision, back, None))
@@ -57,9 +57,9 @@ def formal_tree(tree: StepTree, labels: Sequence[Label]) -> ModalTree:
     return from_skeleton(Skeleton(names, parents, decisions, backs, classes))
 
 
-def _path(tree: StepTree, node: int) -> tuple[list[_Edge], int]:
+def _path(tree: StepTree, node: int) -> tuple[list[_LeftEdge], int]:
     """The edges from a node to its leftmost leaf, after the replay, and that leaf."""
-    edges: list[_Edge] = []
+    edges: list[_LeftEdge] = []
     if node in tree.splits:
         for earlier in extended(tree.chains[node], tree.splits[node])[:-1]:
             edges += _edges(earlier, None)
@@ -69,7 +69,7 @@ def _path(tree: StepTree, node: int) -> tuple[list[_Edge], int]:
     return edges, node
 
 
-def _edges(step: Step, right: int | None) -> list[_Edge]:
+def _edges(step: Step, right: int | None) -> list[_LeftEdge]:
     letter = step.letter.to_atom(), right
     if is_identity(step.relation):
         return [letter]

@@ -22,7 +22,7 @@ _INHERITED_BY_LARGER = {("max", ">"), ("min", "<"), ("range", ">")}
 _INHERITED_BY_SMALLER = {("max", "<"), ("min", ">"), ("range", "<")}
 
 
-class _Stop(NamedTuple):
+class _Station(NamedTuple):
     """A world along a chain: the relation that leads there, and the steps that ask about it."""
 
     relation: str
@@ -77,20 +77,20 @@ def _forms(requirement: Requirement) -> list[Requirement]:
     return [requirement, Requirement((opposite(chain[0]),), not possible)]
 
 
-def _stops(chain: Chain) -> list[_Stop]:
+def _stations(chain: Chain) -> list[_Station]:
     """The first one is the initial world."""
-    stops = [_Stop("=", [])]
+    stations = [_Station("=", [])]
     for step in chain:
         if not is_identity(step.relation):
-            stops.append(_Stop(step.relation, []))
-        stops[-1].steps.append(step)
-    return stops
+            stations.append(_Station(step.relation, []))
+        stations[-1].steps.append(step)
+    return stations
 
 
 def _shortened(chain: Chain) -> Chain:
     """Without the letters that a later one at the same world implies."""
     short: list[Step] = []
-    for _, steps in _stops(chain):
+    for _, steps in _stations(chain):
         kept = [s for i, s in enumerate(steps) if not any(_stronger(t, s) for t in steps[i + 1 :])]
         if kept:
             short += kept[0]._replace(relation=steps[0].relation), *kept[1:]
@@ -101,21 +101,21 @@ def _follows(a: Chain, b: Chain, axes: int) -> bool:
     """Whether the worlds along ``a`` serve for ``b`` too."""
     if is_fixed(b) and _by_inheritance(a, b[0], axes):
         return True
-    stops, at = _stops(a), {0}
-    for number, (relation, steps) in enumerate(_stops(b)):
+    stations, at = _stations(a), {0}
+    for number, (relation, steps) in enumerate(_stations(b)):
         if number:
-            at = {j for j in range(len(stops)) for i in at if _leads(stops, i, j, relation)}
-        at = {j for j in at if all(any(_stronger(s, t) for s in stops[j].steps) for t in steps)}
+            at = {j for j in range(len(stations)) for i in at if _leads(stations, i, j, relation)}
+        at = {j for j in at if all(any(_stronger(s, t) for s in stations[j].steps) for t in steps)}
     return bool(at)
 
 
-def _leads(stops: Sequence[_Stop], start: int, end: int, relation: str) -> bool:
+def _leads(stations: Sequence[_Station], start: int, end: int, relation: str) -> bool:
     """Whether the world at ``end`` is a successor of that at ``start``."""
     if is_absolute(relation):
-        return relation in (GLOBAL, stops[end].relation)
-    path = stops[start + 1 : end + 1]
+        return relation in (GLOBAL, stations[end].relation)
+    path = stations[start + 1 : end + 1]
     possible = len(path) == 1 or (len(path) > 1 and relation in _TRANSITIVE)
-    return possible and all(_is_included(stop.relation, relation) for stop in path)
+    return possible and all(_is_included(station.relation, relation) for station in path)
 
 
 @cache
@@ -129,7 +129,7 @@ def _by_inheritance(a: Chain, wanted: Step, axes: int) -> bool:
     initial = whole if axes == 1 else None
     if (target := part_of(wanted.relation) or initial) is None:
         return False
-    for number, (relation, steps) in enumerate(_stops(a)):
+    for number, (relation, steps) in enumerate(_stations(a)):
         source = part_of(relation) if number else initial
         for step in (step for step in steps if _stronger(step, wanted)):
             if _way(wanted) in _INHERITED_BY_LARGER and _lies_in(source or whole, target):
