@@ -19,7 +19,7 @@ from logic import (
     holds,
 )
 from logic.errors import EngineFault, listed
-from logic.formula import conjunction, relations_in
+from logic.formula import check_formula, conjunction, relations_in
 from logic.frames import Frame, frame_fault, read_frame
 from logic.proofs.proof import WrongProofError
 from proofs_tests.readings import current_family
@@ -132,7 +132,8 @@ def prove(
     """
     if not isinstance(statements, Mapping):
         statements = {"the model falsifies a formula that should be valid": statements}
-    everything, assumed = conjunction(statements.values()), listed(assuming, "assumptions")
+    everything = conjunction(dict.fromkeys(map(check_formula, statements.values())))
+    assumed = listed(assuming, "assumptions")
     together = conjunction([everything, *assumed]) if assumed else everything
     classes = read_frame(frame, relations_in(together)) if frame is not None else {}
     if model is not None and (

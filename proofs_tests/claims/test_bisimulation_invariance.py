@@ -19,7 +19,8 @@ from trees.construction.separation import separating_tree
 
 @claim(
     source="ours",
-    lean="bisimulation_invariance dataset_separation",
+    lean="bisimulation_invariance dataset_separation "
+    "graded_bisimulation_invariance graded_dataset_separation",
     nontrivial="the tree has a split, and only a modal formula separates the dataset's classes",
 )
 @given(modal_trees(), models(), st.integers(0, 2**32))

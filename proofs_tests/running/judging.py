@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from proofs_tests.readings import STANDARD, current_reading
+from proofs_tests.readings import READINGS, STANDARD, current_reading
 from proofs_tests.reporting.results import ClaimResult, Verdict
 from proofs_tests.running.plans import Plan
 from proofs_tests.running.tally import Tally
@@ -52,7 +52,7 @@ def judge(
         proofs=tally.proofs,
         decisions=tuple(map(str, tally.decisions.in_order())),
         notes=tuple(_notes(tally)),
-        lean=claim.lean if current_reading() == STANDARD else (),
+        lean=claim.lean if current_reading() in (STANDARD, READINGS["graded"]) else (),
     )
 
 

@@ -39,12 +39,14 @@ class LearningProblem(NamedTuple):
 
 @st.composite
 def problems(
-    draw: st.DrawFn, *, one_shape: bool = False, max_depth: int | None = None
+    draw: st.DrawFn, *, one_shape: bool = False, max_depth: int | None = None, small: bool = False
 ) -> LearningProblem:
     """Trees fitted to noise, which makes them deep, under options of every kind."""
     axes, count = draw(st.sampled_from([1, 1, 2])), draw(st.sampled_from([4, 6]))
     random = np.random.default_rng(draw(st.integers(0, 2**32)))
     largest = random.integers(3, 6, 1) if axes == 1 else random.integers(2, 4, 2)
+    if small:
+        largest, count = np.minimum(largest, 4 if axes == 1 else 2), 4
     shapes = largest - (not one_shape) * (axes == 1) * random.integers(2, size=(count + 1, 1))
     channels = int(random.integers(1, 3))
     # Tenths tie often, and their sums round.

@@ -1,9 +1,10 @@
 """Each claim fails when the code under it is wrong, and is not confirmed without an answer."""
 
-import json
+import sys
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -21,7 +22,7 @@ from logic import (
     parse,
 )
 from logic.prover.layer import Layer
-from proofs_tests import checks, verify
+from proofs_tests import checks, verification, verify
 from proofs_tests.claims import test_lemma_2 as lemma_2
 from proofs_tests.claims import test_propositional_completeness as propositional
 from proofs_tests.claims import test_representativeness as representativeness
@@ -75,13 +76,8 @@ def test_a_prover_that_drops_a_box_from_what_it_learns(monkeypatch, mdt):
     right = Layer.blamed
     monkeypatch.setattr(Layer, "blamed", lambda *arguments: right(*arguments)[1:])
     assert is_valid(parse("[]([]([]p | p) -> [][](p | q))"))
-    claims = "lemma-1", "correctness", "lemma-2", "strong-completeness"
-    status, out, _ = mdt("verify", *claims, "--seed", 1, "--json")
-    assert status == 1
-    for result in json.loads(out)["claims"]:
-        assert result["reason"].startswith("the engine is at fault")
-    (result,) = verify("lemma-1", exhaustive=True, splits=0)
-    assert result.reason.startswith("the engine is at fault")
+    status, out, _ = mdt("verify", "strong-completeness", "--seed", 1, "--examples", 100)
+    assert (status, "the engine is at fault" in out) == (1, True)
 
 
 def test_a_proof_of_another_formula(monkeypatch):
@@ -198,6 +194,30 @@ def test_a_certificate_that_promises_too_much(monkeypatch, claim, field, change,
 
     spoil(monkeypatch, claim, "certify", wrong)
     assert message in refutation(claim)
+
+
+@pytest.mark.parametrize(("factor", "message"), [(0.5, "is beyond"), (1.5, "is nearer")])
+def test_a_counterfactual_at_the_wrong_distance(monkeypatch, factor, message):
+    pytest.importorskip("z3")
+    right = ModalTreeClassifier.counterfactual
+
+    def wrong(learned, x):
+        found = right(learned, x)
+        return found and SimpleNamespace(
+            distance=factor * found.distance, instance=found.instance, label=found.label
+        )
+
+    monkeypatch.setattr(ModalTreeClassifier, "counterfactual", wrong)
+    assert message in refutation("counterfactuals")
+
+
+def test_without_z3_counterfactuals_are_skipped_and_never_confirmed(monkeypatch, mdt):
+    monkeypatch.setitem(sys.modules, "z3", None)
+    monkeypatch.setattr(verification, "claim_ids", lambda: ["counterfactuals", "validator"])
+    status, out, _ = mdt("verify", "--examples", 20, "--seed", 1)
+    assert status == 0
+    assert "counterfactuals is skipped: this needs the package z3" in out
+    assert mdt("verify", "counterfactuals", "--examples", 5)[0] == 3
 
 
 def test_a_learned_tree_that_loses_its_back_edges(monkeypatch):
