@@ -1,4 +1,4 @@
-"""pytest runs each claim just as ``mdt verify --seed 0`` does."""
+"""pytest runs each claim as ``mdt verify --seed 0 --examples 200`` does."""
 
 import pytest
 
@@ -15,7 +15,7 @@ def pytest_pycollect_makeitem(
     def test() -> None:
         if obj.needs is not None:
             pytest.importorskip(obj.needs[0])
-        verification = verify(obj, seed=0)
+        verification = verify(obj, seed=0, examples=200)
         if verification.stopped:
             raise KeyboardInterrupt
         assert verification.status == "confirmed", str(verification)

@@ -26,7 +26,7 @@ from proofs_tests.results import Verification
 from proofs_tests.running.combinations import combinations
 from proofs_tests.running.exhaustion import CLAIMS, exhaustion, is_proved_for_all_models
 from proofs_tests.running.judging import judge
-from proofs_tests.running.one_tree import OneTree, unreachable_leaves
+from proofs_tests.running.one_tree import GivenTree, unreachable_leaves
 from proofs_tests.running.plans import MAX_CASES, MAX_CASES_ON_A_CLUSTER, Plan, Unplanned
 from proofs_tests.running.sampling import Sampling
 from proofs_tests.running.shards import Shard, ending_in_doubt, sent_by_value
@@ -97,7 +97,7 @@ def verify(
     elif tree is not None:
         with calling_rules(under_test.family):
             tree = from_skeleton(skeleton_of(tree), under_test.family)
-        runs = [_Run(OneTree(claim=c, tree=tree, seed=seed)) for c in _about_a_tree(claims)]
+        runs = [_Run(GivenTree(claim=c, tree=tree, seed=seed)) for c in _about_a_tree(claims)]
     else:
         chosen = _claims(claims)
         skipped = {} if claims else _lacking_a_package(chosen)

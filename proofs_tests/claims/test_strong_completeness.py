@@ -15,6 +15,7 @@ from proofs_tests.strategies import models
 from proofs_tests.strategies.decisions import counts
 from trees import GRADED, MODAL, ModalTree
 from trees.construction import exact_tree
+from trees.construction.exact import unconfirmed_tree
 from trees.tree import skeleton_of
 
 # Few random formulas this small need a back-edge. Two modal operands nearly always do.
@@ -28,12 +29,20 @@ joined = st.builds(
 )
 
 
+def has_a_small_tree(f: Formula) -> bool:
+    """Counts within counts soon take a tree past its limit, so such formulas are not drawn."""
+    try:
+        return not counts(current_family()) or bool(unconfirmed_tree(f, GRADED, max_nodes=300))
+    except TooLargeError:
+        return False
+
+
 @claim(
     source="ours",
     lean="strong_completeness graded_strong_completeness",
     nontrivial="the formula is modal, and its tree has two or more splits",
 )
-@given(joined | family_formulas(max_size=8), models(max_worlds=2))
+@given(joined | family_formulas(max_size=8).filter(has_a_small_tree), models(max_worlds=2))
 def test_strong_completeness(formula: Formula, model: KripkeModel) -> None:
     with by_construction("the exact tree"):
         try:

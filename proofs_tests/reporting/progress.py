@@ -1,4 +1,4 @@
-"""Progress on standard error: bars on a terminal, and elsewhere a line now and then."""
+"""Progress on standard error: bars on a terminal, and elsewhere a few lines."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -44,7 +44,8 @@ def showing_progress(wanted: bool) -> Iterator[Show]:
                 warn("\n  ".join([f"checking {claim}", *bounds()]))
         elif not console.is_terminal and time.monotonic() - last_line > SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
-            warn(f"{claim}: {done:,}{of_total} examples")
+            if bounds():
+                warn(f"{claim}: {done:,}{of_total} examples")
         bars.update(tasks[claim], completed=done)
 
     with bars if wanted and console.is_terminal else nullcontext():

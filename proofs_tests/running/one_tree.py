@@ -18,7 +18,7 @@ from trees.tree import skeleton_of
 
 
 @dataclass(kw_only=True)
-class OneTree(Plan):
+class GivenTree(Plan):
     """The work of settling a claim for a tree."""
 
     tree: ModalTree
