@@ -31,12 +31,16 @@ def distinguishing_model(a: ModalTree, b: ModalTree, *, frame: Frame = None) -> 
     >>> a.classify(model) != b.classify(model)
     True
     """
-    ours, theirs = class_conditions(a), class_conditions(b)
-    differ = disjunction(f & negate(theirs.get(label, BOTTOM)) for label, f in ours.items())
-    model = find_model(differ, frame=frame_of([a, b], frame))
+    model = find_model(difference(a, b), frame=frame_of([a, b], frame))
     if model is not None and a.classify(model) == b.classify(model):
         raise EngineFault("the trees agree on the model that was to tell them apart")
     return model
+
+
+def difference(a: ModalTree, b: ModalTree) -> Formula:
+    """What a model satisfies just if two trees give it different classes."""
+    ours, theirs = class_conditions(a), class_conditions(b)
+    return disjunction(f & negate(theirs.get(label, BOTTOM)) for label, f in ours.items())
 
 
 def frame_of(trees: Iterable[ModalTree], frame: Frame) -> Frame:

@@ -6,7 +6,6 @@ end. The leaves of an exact tree split a formula into disjoint chains, whose cou
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 from logic.formula import BOTTOM, TOP, Formula, Modality, diamond
 from logic.limits import check_limit
@@ -15,12 +14,10 @@ from trees.construction.knowledge import Knowledge
 from trees.paths import Path, path_between, path_formula
 from trees.skeleton import Skeleton
 
-Chain: TypeAlias = Sequence[Path]
-
 MAX_PARTIAL_SUMS = 20_000
 
 
-def chain_to(tree: Skeleton, leaf: int, known: Knowledge) -> Chain:
+def chain_to(tree: Skeleton, leaf: int, known: Knowledge) -> list[Path]:
     """The paths to the nodes on a leaf's branch, less those that the others make needless.
 
     A path is safe to lay if each prefix that ends on its other side follows from earlier paths.

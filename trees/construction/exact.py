@@ -10,7 +10,7 @@ from trees.construction.context import Context
 from trees.construction.draft import YES
 from trees.construction.knowledge import AllModels, Ignorance
 from trees.construction.propositional import expansion
-from trees.construction.questions import Builder
+from trees.construction.questions import Questioner
 from trees.construction.relaxation import Relaxation
 from trees.construction.site import Tip, complete
 from trees.family import MODAL, Family, allows, check_family
@@ -55,13 +55,13 @@ def unconfirmed_tree(f: Formula, family: Family, max_nodes: int | None = None) -
     max_nodes = max_nodes or MAX_EXACT_NODES
     if no_back_edges in family.conditions and not f.modal_depth:
         return ModalTree(expansion(f, max_nodes), family=family)
-    builder = Builder(max_nodes)
-    g = builder.planner.prepared(f)
-    if len(subformulas(f)) > _LONG and builder.planner.profile(g).linear:
-        growth = builder.test(g, Context(), Tip(0, Ignorance()))
+    questioner = Questioner(max_nodes)
+    g = questioner.planner.prepared(f)
+    if len(subformulas(f)) > _LONG and questioner.planner.profile(g).linear:
+        call = questioner.test(g, Context(), Tip(0, Ignorance()))
     else:
-        growth = builder.decide(f, Tip(0, AllModels()))
-    return builder.two_classes(complete(growth), family)
+        call = questioner.decide(f, Tip(0, AllModels()))
+    return questioner.two_classes(complete(call), family)
 
 
 def check_counts(f: Formula, family: Family) -> None:

@@ -3,16 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from logic.errors import Undecided
 from logic.frames import Frame
 from logic.model import KripkeModel
-from logic.prover import find_model
+from logic.prover import find_model, is_satisfiable
 from trees.conditions import CONDITIONS
-from trees.construction.comparison import distinguishing_model, frame_of, reach_conditions
-from trees.family import Family
+from trees.construction.comparison import difference, frame_of, reach_conditions
+from trees.descent import Descent
+from trees.family import Family, has_the_papers_paths
 from trees.nodes import Label
+from trees.run import run_all
 from trees.skeleton import Skeleton
 from trees.tree import ModalTree, from_skeleton, skeleton_of
 from trees.violations import InvalidTreeError
@@ -86,17 +89,25 @@ def _without(
     branch = _branch_alone(whole, split)
     if (before := _legal(branch, family)) is None:
         return None
-    expected = before.classify_all(visitors)
+    expected = _classes(before, visitors)
     for choice, candidate in _contractions(branch, branch.number[whole.names[split]]):
-        if (after := _legal(candidate, family)) and after.classify_all(visitors) == expected:
+        if (after := _legal(candidate, family)) and _classes(after, visitors) == expected:
             try:
-                if distinguishing_model(before, after, frame=frame) is not None:
+                if is_satisfiable(difference(before, after), frame=frame):
                     continue
             except Undecided:
                 continue
             if smaller := _legal(_contracted(whole, split, *choice), tree.family):
                 return smaller
     return None
+
+
+def _classes(tree: ModalTree, models: Sequence[KripkeModel]) -> Sequence[Label | None]:
+    """As ``classify_all``. Most candidates fail here, so their formulas are not worth building."""
+    if not has_the_papers_paths(tree.family):
+        return tree.classify_all(models)
+    skeleton = skeleton_of(tree)
+    return [skeleton.label[leaf] for leaf in run_all(skeleton, partial(Descent, skeleton), models)]
 
 
 def _contractions(tree: Skeleton, split: int) -> Iterator[tuple[tuple[bool, ...], Skeleton]]:

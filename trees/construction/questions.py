@@ -33,7 +33,7 @@ from trees.construction.context import Context
 from trees.construction.counting import chain_to, sum_of_counts
 from trees.construction.draft import NO, YES
 from trees.construction.knowledge import AllModels
-from trees.construction.site import Exits, Growth, Tip, complete
+from trees.construction.site import Call, Exits, Tip, complete
 from trees.construction.spelling import Speller
 from trees.decisions import is_literal
 from trees.family import GRADED, MODAL, Family
@@ -57,21 +57,21 @@ def tree_of_formulas(
     Its root is 0. Each node has a label, or a formula and the nodes for "true" and for "false".
     The leaves that no model reaches get ``spare``.
     """
-    builder = Builder(max_nodes)
+    questioner = Questioner(max_nodes)
     stack = [(0, Tip(0, AllModels()))]
     while stack:
         node, at = stack.pop()
         if node in questions:
             f, yes, no = questions[node]
-            exits = complete(builder.decide(f, at))
+            exits = complete(questioner.decide(f, at))
             stack += [(yes, tip) for tip in exits.passed] + [(no, tip) for tip in exits.failed]
         else:
-            builder.draft.label[at.node] = labels[node]
-    return builder.draft.finish(spare, family)
+            questioner.draft.label[at.node] = labels[node]
+    return questioner.draft.finish(spare, family)
 
 
-class Builder(Speller):
-    """Builds one tree."""
+class Questioner(Speller):
+    """Grows the pieces that decide and test formulas, in one tree."""
 
     def __init__(self, max_nodes: int) -> None:
         super().__init__(max_nodes)
@@ -84,7 +84,7 @@ class Builder(Speller):
         self.draft.label.update({tip.node: YES for tip in exits.passed})
         return self.draft.finish(NO, family)
 
-    def decide(self, formula: Formula, at: Tip) -> Growth[Exits]:
+    def decide(self, formula: Formula, at: Tip) -> Call[Exits]:
         """Part the models that satisfy a formula from the rest, in the empty context."""
         exits, stack = Exits(), [(self.planner.prepared(formula), at)]
         while stack:
@@ -100,7 +100,7 @@ class Builder(Speller):
                 cases = yield self._sum(part, at, True)
                 stack.append((self._with(f, part, cases), at))
                 continue
-            mark = self.draft.mark(at.node, None)
+            anchor = self.draft.anchor(at.node, None)
             self.goal, self.settled = f if part.modal_depth else None, []
             answers = yield self.test(part, Context(), at)
             for rest, tips in (
@@ -111,11 +111,11 @@ class Builder(Speller):
                 for tip in tips:
                     if part.modal_depth and tip.node != at.node:
                         # The path so far is true of the model, so closing it empties the context.
-                        self.close(mark, tip)
+                        self.close(anchor, tip)
                     stack.append((rest, tip))
         return exits
 
-    def test(self, g: Formula, context: Context, at: Tip) -> Growth[Exits]:
+    def test(self, g: Formula, context: Context, at: Tip) -> Call[Exits]:
         """Find out whether ``K[g]`` holds. Unless ``K`` is existential, ``g`` must be linear."""
         if context.existential and (verdict := at.known.verdict(context(g))) is not None:
             return Exits(passed=[at]) if verdict else Exits(failed=[at])
@@ -149,19 +149,19 @@ class Builder(Speller):
                 exits = Exits(mirrored.failed, mirrored.passed)
             case _ if (neither := as_conjunction(negate(g))) is not None:
                 # K[a | b] is K[a] | K[b].
-                mark = self.draft.mark(at.node, None)
+                anchor = self.draft.anchor(at.node, None)
                 first = yield self.test(negate(neither.left), context, at)
                 exits = Exits(passed=first.passed)
-                for tip in self.reset(mark, first.failed):
+                for tip in self.reset(anchor, first.failed):
                     exits += yield self.test(negate(neither.right), context, tip)
             case _:
                 spelled = yield self.spell(g, context, at)
                 exits = Exits(spelled.passed + spelled.trivial, spelled.failed)
         return exits
 
-    def cases(self, h: Formula, at: Tip) -> Growth[list[Formula]]:
+    def cases(self, h: Formula, at: Tip) -> Call[list[Formula]]:
         if h not in self._cases:
-            anywhere, inner = at.known.of_any_world(), Builder(self.draft.max_nodes)
+            anywhere, inner = at.known.of_any_world(), Questioner(self.draft.max_nodes)
             exits = yield inner.decide(h, Tip(0, anywhere))
             tree, self._cases[h] = skeleton_of(inner.two_classes(exits, GRADED)), []
             for leaf in (node for node, label in enumerate(tree.label) if label == YES):
@@ -171,7 +171,7 @@ class Builder(Speller):
                 self.chains[case] = chain
         return self._cases[h]
 
-    def _sum(self, f: Modality, at: Tip, exclusive: bool) -> Growth[Formula]:
+    def _sum(self, f: Modality, at: Tip, exclusive: bool) -> Call[Formula]:
         """``f`` by the cases of its operand. A last conjunct that one path tests needs none."""
         *guards, last = members(f.operand) if isinstance(f.operand, And) else [f.operand]
         if guards and self.planner.profile(last).linear:

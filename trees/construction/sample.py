@@ -10,7 +10,7 @@ from functools import reduce
 
 from logic.formula import And, Atom, Formula, Iff, Implies, Not, subformulas
 from logic.rewriting import negate
-from trees.construction.marks import Mark, MarkedDraft
+from trees.construction.anchors import Anchor, AnchoredDraft
 from trees.decisions import is_literal
 
 
@@ -59,19 +59,19 @@ def _joined(literals: tuple[Formula, ...]) -> Formula:
     return reduce(lambda rest, literal: literal & rest, reversed(literals))
 
 
-def lay(draft: MarkedDraft, node: int, f: Formula) -> int:
+def lay(draft: AnchoredDraft, node: int, f: Formula) -> int:
     """Lay the path of a rewritten formula below a node, and return the path's end."""
-    waiting: list[Formula | Mark] = [f]
+    waiting: list[Formula | Anchor] = [f]
     while waiting:
         match waiting.pop():
-            case Mark() as mark:
-                draft.back[node] = mark
+            case Anchor() as anchor:
+                draft.back[node] = anchor
             case And(a, b) if is_literal(a):
                 waiting += b, a
             case And(a, b):
-                waiting += b, draft.mark(node, True), a
+                waiting += b, draft.anchor(node, True), a
             case Implies(a, b):
-                waiting += b, draft.mark(node, False), a
+                waiting += b, draft.anchor(node, False), a
             case literal:
                 node = draft.split(node, literal, True)[0]
     return node

@@ -8,7 +8,7 @@ from logic.errors import InputError
 from logic.formula import Formula
 from trees.construction.draft import MAX_BUILT_NODES
 from trees.construction.knowledge import SomeWorlds
-from trees.construction.questions import Builder
+from trees.construction.questions import Questioner
 from trees.construction.site import Tip, complete
 from trees.dataset import ModalDataset
 from trees.family import GRADED, MODAL, Family
@@ -27,7 +27,7 @@ def separating_tree(
     if not (labels := dataset.labels):
         raise InputError("only a dataset with labelled instances has a separating tree")
     union, initials = side_by_side(dataset)
-    builder = Builder(max_nodes)
+    questioner = Questioner(max_nodes)
     stack = [Tip(0, SomeWorlds(union, initials))]
     while stack:
         at = stack.pop()
@@ -35,11 +35,11 @@ def separating_tree(
         first, *rest = initials.searchsorted(at.known.worlds).tolist()
         other = next((i for i in rest if labels[i] != labels[first]), None)
         if other is None:
-            builder.draft.label[at.node] = labels[first]
+            questioner.draft.label[at.node] = labels[first]
             continue
-        exits = complete(builder.decide(_difference(dataset, first, other), at))
+        exits = complete(questioner.decide(_difference(dataset, first, other), at))
         stack += exits.passed + exits.failed
-    return builder.draft.finish(labels[0], family or (GRADED if dataset.counting else MODAL))
+    return questioner.draft.finish(labels[0], family or (GRADED if dataset.counting else MODAL))
 
 
 def _difference(dataset: ModalDataset, first: int, second: int) -> Formula:

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from logic.formula import TOP, Formula
 from logic.rewriting import negate
+from trees.construction.anchors import Anchor, AnchoredDraft
 from trees.construction.context import Context
 from trees.construction.knowledge import Knowledge
-from trees.construction.marks import Mark, MarkedDraft
 
 T = TypeVar("T")
 
@@ -40,13 +40,13 @@ class Exits:
         return self
 
 
-Growth: TypeAlias = Generator["Growth[Any]", Any, T]
+Call: TypeAlias = Generator["Call[Any]", Any, T]
 """A call that yields its inner calls and is sent their results, in place of recursion."""
 
 
-def complete(growth: Growth[T]) -> T:
+def complete(call: Call[T]) -> T:
     """Run a call to its end."""
-    stack: list[Growth[Any]] = [growth]
+    stack: list[Call[Any]] = [call]
     result: Any = None
     while stack:
         try:
@@ -62,7 +62,7 @@ class Site:
     """A draft, and the moves that all pieces are made of."""
 
     def __init__(self, max_nodes: int) -> None:
-        self.draft = MarkedDraft(max_nodes)
+        self.draft = AnchoredDraft(max_nodes)
         self.goal: Formula | None = None
         """What all the questions are for. No branch is grown further once that is known."""
         self.settled: list[Tip] = []
@@ -90,15 +90,15 @@ class Site:
             (self.settled if is_settled else tips).append(Tip(node, known))
         return exits
 
-    def close(self, mark: Mark, at: Tip) -> Tip:
-        """Point back to a mark."""
-        self.draft.back[at.node] = mark
+    def close(self, anchor: Anchor, at: Tip) -> Tip:
+        """Point back to an anchor."""
+        self.draft.back[at.node] = anchor
         return at
 
-    def reset(self, mark: Mark, failures: Iterable[Tip]) -> list[Tip]:
-        """Return to a mark's context. A failed path ends right, so it is true throughout ``W``."""
+    def reset(self, anchor: Anchor, failures: Iterable[Tip]) -> list[Tip]:
+        """Return to an anchor's context. A failed path ends right, so it holds all over ``W``."""
         return [
-            at if at.node == mark.node else self.close(mark, self.entered_on(False, at))
+            at if at.node == anchor.node else self.close(anchor, self.entered_on(False, at))
             for at in failures
         ]
 

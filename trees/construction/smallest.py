@@ -134,9 +134,8 @@ class Goal:
             return True
         self._deadline.check()
         wrong = ~Iff(class_conditions(tree).get(YES, BOTTOM), self._goal)
-        if (
-            model := find_model(wrong, timeout=max(self._deadline.seconds_left(), 1e-3))
-        ) is not None:
+        model = find_model(wrong, timeout=max(self._deadline.seconds_left(), 1e-3))
+        if model is not None:
             self.models.append(model)
             self.labels.append(YES if holds(model, self._goal) else NO)
         return model is None
@@ -211,10 +210,8 @@ def _asked_of_dataset(dataset: ModalDataset, family: Family) -> list[Formula]:
     """Its letters, and a diamond for each of its relations, with each count that occurs."""
     union, _ = side_by_side(dataset)
     asked: list[Formula] = list(map(Atom, union.letters))
-    for relation in [
-        *union.relations,
-        *(map(converse, union.relations) if dataset.converse else ()),
-    ]:
+    converses = map(converse, union.relations) if dataset.converse else ()
+    for relation in [*union.relations, *converses]:
         for n in count(1):
             d = diamond(TOP, relation, n)
             if not (allows(family, d) and label(union, d).any()):

@@ -12,12 +12,12 @@ from abc import abstractmethod
 from logic.connectives import unsupported
 from logic.formula import BOTTOM, TOP, And, Formula, Iff, Modality, Not, with_operands
 from logic.rewriting import negate
+from trees.construction.anchors import Anchor
 from trees.construction.context import Context
-from trees.construction.counting import Chain, sum_of_counts
-from trees.construction.marks import Mark
+from trees.construction.counting import sum_of_counts
 from trees.construction.planning import Planner
 from trees.construction.sample import lay, true_at_sample
-from trees.construction.site import Exits, Growth, Site, Tip
+from trees.construction.site import Call, Exits, Site, Tip
 from trees.decisions import is_literal
 from trees.paths import Path, path_formula
 
@@ -28,13 +28,13 @@ class Speller(Site):
     def __init__(self, max_nodes: int) -> None:
         super().__init__(max_nodes)
         self.planner = Planner()
-        self.chains: dict[Formula, Chain] = {}
+        self.chains: dict[Formula, list[Path]] = {}
 
     @abstractmethod
-    def cases(self, h: Formula, at: Tip) -> Growth[list[Formula]]:
+    def cases(self, h: Formula, at: Tip) -> Call[list[Formula]]:
         """Disjoint formulas whose union is ``h``, and which are then among the ``chains``."""
 
-    def spell(self, g: Formula, context: Context, at: Tip) -> Growth[Exits]:
+    def spell(self, g: Formula, context: Context, at: Tip) -> Call[Exits]:
         """The piece for ``g``. Those that pass have spelled it, and are yet to point back."""
         if context.existential and not at.known.allows(context(g)):
             return Exits(failed=[at])
@@ -60,15 +60,15 @@ class Speller(Site):
         exits: Exits = yield piece
         return exits
 
-    def guard(self, h: Formula, context: Context, at: Tip) -> Growth[Exits]:
+    def guard(self, h: Formula, context: Context, at: Tip) -> Call[Exits]:
         """A ``true`` edge, ``h``, and a back-edge. Those that pass are in ``K[h & ·]``."""
-        mark = self.draft.mark(at.node, context.left)
+        anchor = self.draft.anchor(at.node, context.left)
         exits: Exits = yield self.spell(h, context, at)
         if not is_literal(h):  # an open edge is a guard as it is
-            exits.passed = [self.close(mark, tip) for tip in exits.passed]
+            exits.passed = [self.close(anchor, tip) for tip in exits.passed]
         return exits
 
-    def _diamond(self, g: Modality, context: Context, at: Tip) -> Growth[Exits]:
+    def _diamond(self, g: Modality, context: Context, at: Tip) -> Call[Exits]:
         """``<>h`` is a ``<>true`` edge, and then ``h`` in ``K[<>·]``."""
         h, inside = g.operand, context.entered(g)
         if not (inside.existential or self.planner.profile(h).positive or h in self.chains):
@@ -82,7 +82,7 @@ class Speller(Site):
             exits += self._ended((yield self.spell(h, inside, tip)), context)
         return exits
 
-    def _conjunction(self, h: Formula, k: Formula, context: Context, at: Tip) -> Growth[Exits]:
+    def _conjunction(self, h: Formula, k: Formula, context: Context, at: Tip) -> Call[Exits]:
         """``h & k`` is ``h`` as a guard, and at each of its exits a copy of ``k``."""
         first = yield self.guard(h, context, at)
         exits = Exits(failed=first.failed)
@@ -92,18 +92,18 @@ class Speller(Site):
             exits += yield self.spell(k, context, tip)
         return exits
 
-    def _implication(self, h: Formula, k: Formula, context: Context, at: Tip) -> Growth[Exits]:
+    def _implication(self, h: Formula, k: Formula, context: Context, at: Tip) -> Call[Exits]:
         """``h -> k`` is a right ``true`` edge, ``h``, a back-edge, and ``k`` in ``K[h -> ·]``.
 
         ``k`` is positive, and for ``~h`` it is ``false``.
         """
         if k is not BOTTOM and not at.known.allows(context(k)):
             k = BOTTOM
-        mark = self.draft.mark(at.node, False)
+        anchor = self.draft.anchor(at.node, False)
         premise = yield self.spell(h, context, at)
-        exits = Exits(trivial=self.reset(mark, premise.failed))
+        exits = Exits(trivial=self.reset(anchor, premise.failed))
         for tip in premise.passed:
-            exits += yield self.spell(k, context.assuming(h), self.close(mark, tip))
+            exits += yield self.spell(k, context.assuming(h), self.close(anchor, tip))
         for tip in premise.trivial:
             exits += Exits(failed=[tip]) if k is BOTTOM else (yield self.spell(k, context, tip))
         return exits
@@ -113,23 +113,23 @@ class Speller(Site):
         ends = [self.entered_on(context.left, tip) for tip in rest.trivial]
         return Exits(rest.passed + ends, rest.failed)
 
-    def _replay(self, chain: Chain, context: Context, at: Tip) -> Exits:
+    def _replay(self, chain: list[Path], context: Context, at: Tip) -> Exits:
         """Spell a chain, whose paths are joined as the members of a conjunction are."""
         exits = Exits(passed=[at])
         for path in chain:
             if exits.passed:
-                mark = self.draft.mark(exits.passed[0].node, True)
+                anchor = self.draft.anchor(exits.passed[0].node, True)
                 exits += self._follow(path, context, exits.passed.pop())
-                exits.passed = [self.close(mark, tip) for tip in exits.passed]
+                exits.passed = [self.close(anchor, tip) for tip in exits.passed]
                 context = context.guarded(path_formula(path))
         return exits
 
     def _follow(self, path: Path, context: Context, at: Tip) -> Exits:
         """Lay a path so that it ends left. In a chain, no model leaves it at a right edge."""
-        exits, marks = Exits(), dict[int, Mark]()
+        exits, anchors = Exits(), dict[int, Anchor]()
         for i in range(path.length):
-            if i in marks:
-                self.close(marks[i], at)
+            if i in anchors:
+                self.close(anchors[i], at)
             if left := path.goes_left(i) == path.goes_left(path.length - 1):
                 edge = self.split(path.decision(i), context, at, path_formula(path.part(0, i + 1)))
                 exits.failed += edge.failed
@@ -139,7 +139,7 @@ class Speller(Site):
             else:
                 at = at._replace(node=self.draft.split(at.node, path.decision(i), False)[0])
             for source in path.pointing_to(i + 1):
-                marks[source] = self.draft.mark(at.node, left)
+                anchors[source] = self.draft.anchor(at.node, left)
         exits.passed.append(at)
         return exits
 
@@ -150,12 +150,12 @@ class Speller(Site):
         exits = Exits()
         for sample, tip in self._samples(letters, context, at):
             value, form = true_at_sample(g, sample)
-            mark = self.draft.mark(tip.node, False)
+            anchor = self.draft.anchor(tip.node, False)
             end = tip._replace(node=lay(self.draft, tip.node, form))
             if value:
                 exits.passed.append(end)
             else:
-                exits += self.split(BOTTOM, context, self.close(mark, end), asks=g)
+                exits += self.split(BOTTOM, context, self.close(anchor, end), asks=g)
         return exits
 
     def _samples(
@@ -170,7 +170,7 @@ class Speller(Site):
             sample[p], inner = known[0] is p, inner.guarded(known[0])
         else:
             return [(sample, at)]
-        mark = self.draft.mark(at.node, None)
+        anchor = self.draft.anchor(at.node, None)
         branches: list[tuple[dict[Formula, bool], Context, Tip]] = [({}, context, at)]
         for p in letters:
             shorter, branches = branches, []
@@ -178,4 +178,4 @@ class Speller(Site):
                 edge = self.split(p, inner, tip)
                 branches += [({**sample, p: True}, inner.guarded(p), end) for end in edge.passed]
                 branches += [({**sample, p: False}, inner, end) for end in edge.failed]
-        return [(sample, self.reset(mark, [tip])[0]) for sample, _, tip in branches]
+        return [(sample, self.reset(anchor, [tip])[0]) for sample, _, tip in branches]

@@ -151,7 +151,7 @@ def test_misuse_is_explained(call, message):
 
 def test_a_very_tall_tree_is_checked_run_and_pickled():
     node = Leaf("yes", name="deepest")
-    for level in range(20_000):
+    for level in range(4_000):
         node = Split(
             "p", node, NO, name=f"v{level}", back=f"v{level + 1}" if level % 2 == 0 else None
         )

@@ -24,7 +24,7 @@ from trees.nodes import Label
 from trees.violations import SHAPE
 
 
-class Notation(StrEnum):
+class NotationName(StrEnum):
     """How formulas are printed."""
 
     ASCII = "ascii"
@@ -32,7 +32,7 @@ class Notation(StrEnum):
     LATEX = "latex"
 
 
-NotationOption = Annotated[Notation, typer.Option(help="How to spell formulas.")]
+NotationOption = Annotated[NotationName, typer.Option(help="How to spell formulas.")]
 Semantic = Annotated[
     bool,
     typer.Option("--semantic", help="Simplify with the prover too, as --frame also does."),
@@ -45,7 +45,7 @@ def simplify_formulas(
     file: FormulaFile = None,
     semantic: Semantic = False,
     frame: FrameOption = None,
-    notation: NotationOption = Notation.ASCII,
+    notation: NotationOption = NotationName.ASCII,
     json: Json = False,
 ) -> None:
     """Print an equivalent formula that is no larger."""
@@ -86,7 +86,7 @@ def formulas(
     ] = False,
     semantic: Semantic = False,
     frame: FrameOption = None,
-    notation: NotationOption = Notation.ASCII,
+    notation: NotationOption = NotationName.ASCII,
     json: Json = False,
 ) -> None:
     """Print the path, leaf and class formulas."""

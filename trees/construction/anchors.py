@@ -1,7 +1,7 @@
-"""A tree whose back-edges point to marks, any number of them to one.
+"""A tree whose back-edges point to anchors, any number of them to one.
 
-Condition 2 gives each back-edge a target of its own. So in the finished tree a mark becomes a stack
-of ``true`` edges, one for each back-edge that points to it, and none if none does.
+Condition 2 gives each back-edge a target of its own. So in the finished tree an anchor becomes a
+stack of ``true`` edges, one for each back-edge that points to it, and none if none does.
 """
 
 from collections import defaultdict
@@ -18,7 +18,7 @@ MAX_EXACT_HEIGHT = 1_000
 
 
 @dataclass(frozen=True, eq=False)
-class Mark:
+class Anchor:
     """A place just below a node, to which later nodes can point back."""
 
     node: int
@@ -26,14 +26,14 @@ class Mark:
     """The side of its ``true`` edges, or ``None`` if either will do."""
 
 
-class MarkedDraft:
+class AnchoredDraft:
     """The root is 0. A leaf that gets no ``label`` is one that no model reaches."""
 
     def __init__(self, max_nodes: int) -> None:
-        self.back: dict[int, Mark] = {}
+        self.back: dict[int, Anchor] = {}
         self.label: dict[int, Label] = {}
         self._draft = Draft()
-        self._marks: dict[int, list[Mark]] = defaultdict(list)
+        self._anchors: dict[int, list[Anchor]] = defaultdict(list)
         self._depth = [0]
         self._lefts: set[int] = set()
         self.max_nodes = max_nodes
@@ -47,10 +47,10 @@ class MarkedDraft:
         self._lefts.add(pair[not left])
         return pair
 
-    def mark(self, node: int, left: bool | None) -> Mark:
-        """A new mark, below those that the node has."""
-        self._marks[node].append(mark := Mark(node, left))
-        return mark
+    def anchor(self, node: int, left: bool | None) -> Anchor:
+        """A new anchor, below those that the node has."""
+        self._anchors[node].append(anchor := Anchor(node, left))
+        return anchor
 
     def is_left(self, node: int) -> bool:
         """Whether the node is a left child."""
@@ -58,7 +58,7 @@ class MarkedDraft:
 
     def finish(self, spare: Label, family: Family) -> ModalTree:
         """The tree, with the class ``spare`` on the leaves that no model reaches."""
-        sources: dict[Mark, list[int]] = defaultdict(list)
+        sources: dict[Anchor, list[int]] = defaultdict(list)
         for node in sorted(self.back.keys() & self._draft.children.keys()):
             sources[self.back[node]].append(node)
         tree = Draft()
@@ -70,11 +70,11 @@ class MarkedDraft:
                 tree.back[at] = target[node]
             # The edge into the node can stand in for the first true edge.
             free = node != 0 and node not in target
-            for mark in self._marks.get(node, ()):
+            for anchor in self._anchors.get(node, ()):
                 # Later back-edges enclose earlier ones, so they take the higher targets.
-                for source in reversed(sources[mark]):
-                    if not (free and mark.left in (None, self.is_left(node))):
-                        at, unreachable = tree.split(at, TOP, mark.left is not False)
+                for source in reversed(sources[anchor]):
+                    if not (free and anchor.left in (None, self.is_left(node))):
+                        at, unreachable = tree.split(at, TOP, anchor.left is not False)
                         tree.label[unreachable] = spare
                     target[source], free = at, False
             if children := self._draft.children.get(node):
