@@ -20,9 +20,21 @@ T = TypeVar("T")
 
 SECONDS = 5
 FLAGS = {
-    **{"K": "", "KD": "-d", "KT": "-t", "KB": "-b", "KDB": "-d -b", "KTB": "-t -b", "K4": "-4"},
-    **{"KD4": "-d -4", "S4": "-t -4", "K5": "-5", "KD5": "-d -5", "K45": "-4 -5"},
-    **{"KD45": "-d -4 -5", "KB5": "-b -5", "S5": "-t -5"},
+    "K": "",
+    "KD": "-d",
+    "KT": "-t",
+    "KB": "-b",
+    "KDB": "-d -b",
+    "KTB": "-t -b",
+    "K4": "-4",
+    "KD4": "-d -4",
+    "S4": "-t -4",
+    "K5": "-5",
+    "KD5": "-d -5",
+    "K45": "-4 -5",
+    "KD45": "-d -4 -5",
+    "KB5": "-b -5",
+    "S5": "-t -5",
 }
 # The peer is known to err in these. There, an answer of its own that differs is not solved.
 UNRELIABLE = {"K45", "KD45", "KB5", "S5"}

@@ -36,7 +36,7 @@ class Log:
     """The tracer that keeps all that each solver knew."""
 
     def __init__(self, deadline: Deadline) -> None:
-        self.cores: dict[frozenset[int], Fact] = {}
+        self._cores: dict[frozenset[int], Fact] = {}
         self.last: Fact | None = None
         self._deadline = deadline
         self._replays: dict[Hashable, Replay] = {}
@@ -46,7 +46,13 @@ class Log:
 
     def refuted(self, solver: Hashable, core: Sequence[int], pigeons: Pigeons | None) -> None:
         fact = (self._replays.get(solver) or self._start(solver)).add([-x for x in core], pigeons)
-        self.last = self.cores.setdefault(frozenset(core), fact)
+        self.last = self._cores.setdefault(frozenset(core), fact)
+
+    def core(self, core: Sequence[int]) -> Fact:
+        """The fact that refutes a core. One that no solver reported is left without support."""
+        return self._cores.get(frozenset(core)) or Replay(self._deadline).add(
+            [-x for x in core], None
+        )
 
     def _start(self, solver: Hashable) -> Replay:
         return self._replays.setdefault(solver, Replay(self._deadline))
@@ -63,7 +69,7 @@ class Builder:
         self.steps = Steps(self.tables)
         self.rows = Rows(problem.conversion, self.steps)
         self.links = Links(problem.conversion, self.steps, self.rows)
-        self._rules = Rules(self.graph, searched(self.graph, problem.frame), ())
+        self._rules = Rules(self.graph, searched(self.graph, problem.frame), [])
         self._has = self._rules.has
         self._parts: dict[tuple[int, int], int] = {}
         self._operands: dict[int, set[int]] = {}
@@ -192,7 +198,7 @@ class Builder:
         """The modal rule lifts a successor's core to its parent."""
         (diamond, witness, core), rows, steps = failure, self.rows, self.steps
         relation, body = self.graph.boxes[-diamond]
-        yield (refuted := self.log.cores[frozenset(core)])
+        yield (refuted := self.log.core(core))
         passed = [literal for literal in core if literal not in witness]
         hints = self._carried(relation, passed, lemma)
         r, others = self.tables.relation(relation), [-rows[literal] for literal in passed]
@@ -229,7 +235,7 @@ class Builder:
         cases = [case[0] if len(case) == 1 else graph.cube(case) for case in short.cases]
         replay = self._defining([*cases, *(x for case in short.cases for x in case)])
         for core in short.cores:
-            replay.add((fact := self.log.cores[frozenset(core)]).clause, fact)
+            replay.add((fact := self.log.core(core)).clause, fact)
         yield (cover := replay.add([*cases, *(-literal for literal in short.passed)], None))
 
         hints = self._carried(short.relation, short.passed, lemma)

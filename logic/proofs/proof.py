@@ -153,17 +153,19 @@ def find_proof(
 
     The options are those of ``is_valid``. A formula is unsatisfiable if its negation has a proof.
     """
-    problem = Problem(f, False, frame, assuming, timeout)
+    return Problem(f, False, frame, assuming, timeout).answer(_refutation)
+
+
+def _refutation(problem: Problem) -> Proof | None:
     problem.conversion.flattened, log = set(), Log(problem.deadline)
-    with problem.unpaused():
-        if problem.is_satisfiable(log):
-            return None
-        document = Builder(problem, log).document()
-        try:
-            checker.Checker(document, math.inf).run()
-        except checker.WrongProof as error:
-            raise EngineFault(f"the prover said valid, but the checker objects: {error}") from None
-        return Proof(_compact(document).encode())
+    if problem.is_satisfiable(log):
+        return None
+    document = Builder(problem, log).document()
+    try:
+        checker.Checker(document, math.inf).run()
+    except checker.WrongProof as error:
+        raise EngineFault(f"the prover said valid, but the checker objects: {error}") from None
+    return Proof(_compact(document).encode())
 
 
 def check_proof(

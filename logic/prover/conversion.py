@@ -4,6 +4,8 @@ On a small formula this is most of the prover's work, so it tests types by ident
 operands directly.
 """
 
+from typing import Any
+
 from logic.connectives import unsupported
 from logic.formula import (
     BOTTOM,
@@ -17,7 +19,6 @@ from logic.formula import (
     GradedDiamond,
     Iff,
     Implies,
-    Modality,
     Not,
     Or,
 )
@@ -25,7 +26,6 @@ from logic.frames import FrameClass
 from logic.prover.deadline import Deadline
 from logic.prover.graph import FALSE, TRUE, Graph
 from logic.prover.reduction import reduced
-from logic.relations import BuiltRelation
 
 # How often a shared `&` or `|` is flattened into a parent before it gets a node of its own.
 MAX_COPIES = 8
@@ -51,27 +51,31 @@ class Conversion:
         graph, known, flattened = self.graph, self.known, self.flattened
         copies: dict[Formula, int] = {}
         # The operands of the node being built: those to convert, with their signs, and those done.
-        todo: list[tuple[Formula, int]] = [(formula, 1)]
+        todo: list[tuple[Any, int]] = [(formula, 1)]
         done: list[int] = []
         flatten = False
-        parents: list[tuple[Formula, int, list[tuple[Formula, int]], list[int], bool]] = []
+        parents: list[tuple[Any, int, list[tuple[Any, int]], list[int], bool]] = []
         while True:
             for _ in range(256):
                 if not todo:
                     if not parents:
                         return done[0]
-                    operands = done
+                    operands, was_junction = done, flatten
                     f, sign, todo, done, flatten = parents.pop()
-                    if type(f) in SIGNS:
+                    if was_junction:
                         literal = known[f] = SIGNS[type(f)][0] * graph.conjunction(operands)
                     else:
                         literal = known[f] = self._build(f, operands)
                     done.append(sign * literal)
                     continue
                 f, sign = todo.pop()
+                if (kind := type(f)) is Not and type(f._operands[0]) is not Not:
+                    # A longer run of them may be shared, so it goes on to be remembered.
+                    f, sign = f._operands[0], -sign
+                    kind = type(f)
                 if f in known:
                     done.append(sign * known[f])
-                elif (kind := type(f)) in SIGNS:
+                elif kind in SIGNS:
                     own, left_sign, right_sign = SIGNS[kind]
                     left, right = f._operands
                     if flatten and sign == own and (count := copies.get(f, 0)) < MAX_COPIES:
@@ -82,20 +86,17 @@ class Conversion:
                     else:
                         parents.append((f, sign, todo, done, flatten))
                         todo, done, flatten = [(right, right_sign), (left, left_sign)], [], True
-                elif type(f) is Atom:
-                    literal = known[f] = graph.letter(f.name)
+                elif kind is Atom:
+                    literal = known[f] = graph.letter(f._name)
                     done.append(sign * literal)
-                elif kind is Not and type(f._operands[0]) is not Not:
-                    # A longer run of them may be shared, so it goes on to be remembered.
-                    todo.append((f._operands[0], -sign))
                 else:
                     parents.append((f, sign, todo, done, flatten))
                     todo, done, flatten = [(f._operands[-1], 1)], [], False
                     if kind is Iff:
                         todo.append((f._operands[0], 1))
-                    elif isinstance(f, Modality) and isinstance(f._relation, BuiltRelation):
+                    elif (relation := getattr(f, "_relation", None)) and type(relation) is not str:
                         if (simpler := reduced(f, self.frame)) is None:
-                            graph.built[f._relation] = None
+                            graph.built[relation] = None
                         else:
                             todo.insert(0, (simpler, 1))
             self.deadline.check()

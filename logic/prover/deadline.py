@@ -3,14 +3,18 @@
 import gc
 import math
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
 from time import monotonic
+from typing import TypeVar
 
 from logic.errors import InputError, Undecided, WrongTypeError, brief
 
+T = TypeVar("T")
+
 _NEVER = 2**30
+_QUICK_TURNS = 1000
 
 
 class Deadline:
@@ -26,6 +30,15 @@ class Deadline:
         """Raise ``Undecided`` if the time is up."""
         if monotonic() > self._end:
             raise Undecided(f"no answer within the timeout of {self._seconds:g} s")
+
+    def watch(self, items: Sequence[T]) -> Iterable[T]:
+        """The items of a loop whose turns are quick. Only a long one looks at the clock."""
+        return items if len(items) < _QUICK_TURNS else self._watched(items)
+
+    def _watched(self, items: Sequence[T]) -> Iterator[T]:
+        for start in range(0, len(items), _QUICK_TURNS):
+            self.check()
+            yield from items[start : start + _QUICK_TURNS]
 
     def seconds_left(self) -> float:
         """Infinite without a timeout."""

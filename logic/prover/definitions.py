@@ -1,6 +1,6 @@
 """What makes each literal true: as clauses for the solver, and as choices for the search."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, filterfalse
 
 from logic.prover.deadline import Deadline
@@ -73,7 +73,6 @@ class Definitions:
             settled |= needed
             # The filter is lazy: it sees what the loop adds to the set and to the list.
             for choice in filter(settled.isdisjoint, open_choices):
-                self._deadline.check()
                 literal = next(filter(true.__contains__, choice))
                 settled.add(literal)
                 settled.update(forced[literal])
@@ -112,7 +111,7 @@ class Definitions:
         # The tautology only makes the solver give the body a value.
         self.known[literal] = (*self.known[literal][0], (body, -body)), options
 
-    def _parts(self, literal: int) -> Iterable[int]:
+    def _parts(self, literal: int) -> Sequence[int]:
         graph = self._graph
         parts = graph.conjuncts.get(literal, (literal,))
         is_merged = literal > 0 and graph.depths[literal] and self._merging
@@ -120,18 +119,18 @@ class Definitions:
 
     def _define_junction(self, literal: int) -> None:
         graph = self._graph
-        conjuncts, depths = graph.conjuncts, graph.depths
+        conjuncts, depths, is_plain = graph.conjuncts, graph.depths, self._rules.is_plain
         clauses, forced, choices = [], [], []
         operands: set[int] = set()
-        for part in self._parts(literal):
-            self._deadline.check()
+        self._deadline.check()
+        for part in self._deadline.watch(self._parts(literal)):
             if -part in conjuncts and (part == literal or len(conjuncts[-part]) <= MAX_INLINED):
                 options = [-operand for operand in conjuncts[-part]]
             else:
                 options = [part]
             clauses.append((-literal, *options))
             operands.update(options)
-            if abs(part) in graph.boxes or (len(options) == 1 and not self._rules.is_plain):
+            if abs(part) in graph.boxes or (not is_plain and len(options) == 1):
                 forced += options
             elif depths[abs(part)]:
                 choices.append(self._choice(options))

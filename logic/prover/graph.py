@@ -85,16 +85,17 @@ class Graph:
                 members.add(literal)
         if len(members) == 1:
             return members.pop()
+        if node := self.nodes.get(key := tuple(sorted(members))):
+            return node
         depth = 0
         for literal in members:
             if -literal in members or literal == FALSE:
                 return FALSE
             if depths[abs(literal)] > depth:
                 depth = depths[abs(literal)]
-        node = self.nodes.setdefault(key := tuple(sorted(members)), len(depths))
-        if node == len(depths):
-            conjuncts[node] = key
-            depths.append(depth)
+        node = self.nodes[key] = len(depths)
+        conjuncts[node] = key
+        depths.append(depth)
         return node
 
     def merge_boxes(self, literals: Iterable[int]) -> list[int]:
@@ -128,7 +129,8 @@ class Graph:
         while stack:
             node = abs(stack.pop())
             if node not in reached and node not in skip:
-                deadline.check()
                 reached.add(node)
+                if not len(reached) % 256:
+                    deadline.check()
                 stack += self.operands(node)
         return sorted(reached)

@@ -51,6 +51,7 @@ class LocalSolver:
         shortcuts: Shortcuts,
         deadline: Deadline,
         tracer: Tracer | None,
+        is_one_of_many: bool,
     ) -> None:
         self.graph, self.shortcuts, self.deadline = rules.graph, shortcuts, deadline
         self.codes = Codes()
@@ -59,7 +60,7 @@ class LocalSolver:
         self._committed: list[int] = []
         self._hard_calls = 0
         self._is_started = rules.is_plain
-        self.sat = Solver()
+        self.sat = Solver(is_one_of_many)
 
     def restart(self) -> None:
         """Forget everything. No request may be in progress."""
@@ -79,21 +80,20 @@ class LocalSolver:
         code, encoded = self.codes.__getitem__, self.encoded
         if not encoded.issuperset(request):
             add, definitions, tracer = self.sat.add, self._definitions, self.tracer
-            pending = list(reversed(request))
+            known, pending = definitions.known.get, list(reversed(request))
             while pending:
                 literal = pending.pop()
                 if literal not in encoded:
                     encoded.add(literal)
-                    entry = definitions.known.get(literal) or definitions.define(literal)
-                    pending += entry[1]
-                    for clause in entry[0]:
-                        self.deadline.check()
+                    clauses, operands = known(literal) or definitions.define(literal)
+                    pending += operands
+                    for clause in self.deadline.watch(clauses):
                         add(map(code, clause))
-                    if tracer and entry[0]:
-                        for clause, reason in zip(
-                            entry[0], definitions.reasons(literal), strict=True
-                        ):
-                            tracer.added(self.sat, clause, reason)
+                    if tracer and clauses:
+                        for entry in zip(clauses, definitions.reasons(literal), strict=True):
+                            tracer.added(self.sat, *entry)
+                    if not len(encoded) % 256:
+                        self.deadline.check()
         return list(map(code, request))
 
     def refute(self, request: list[int], assumptions: list[int]) -> list[int] | None:

@@ -1,8 +1,9 @@
 """One question to the prover: is a formula satisfiable in a class, under some assumptions?"""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from itertools import chain
+from typing import TypeVar
 
 from logic.checker import holds, label
 from logic.errors import EngineFault, TooLargeError, WrongTypeError, listed, located
@@ -20,6 +21,8 @@ from logic.prover.scope import gaps, is_opaque, searched
 from logic.prover.search import Search
 from logic.prover.tracer import Tracer
 from logic.prover.worlds import World
+
+T = TypeVar("T")
 
 # From about this size on, a full garbage collection can take tenths of a second.
 _HUGE = 50_000
@@ -45,10 +48,15 @@ class Problem:
         self.frame = {} if frame is None else class_of(frame, [f, *self.assumptions])
         self.conversion = Conversion(self.frame, self.deadline)
 
-    def unpaused(self) -> AbstractContextManager[None]:
-        """A context in which the garbage collector cannot make us miss the deadline."""
-        size = self.formula._size + sum([f._size for f in self.assumptions])
-        return without_full_collections() if size > _HUGE else nullcontext()
+    def answer(self, question: Callable[["Problem"], T]) -> T:
+        """Ask something of this problem, where no garbage collection can miss the deadline."""
+        size = self.formula._size
+        for f in self.assumptions:
+            size += f._size
+        if size <= _HUGE:
+            return question(self)
+        with without_full_collections():
+            return question(self)
 
     def is_satisfiable(self, tracer: Tracer | None = None) -> bool:
         """The answer alone. It builds a model only where the search is not complete."""
@@ -71,8 +79,10 @@ class Problem:
         self.goal = literal(self.formula) if self.value else -literal(self.formula)
         if self.goal == FALSE:
             return None
-        assumed = list(map(literal, self.assumptions))
-        return Rules(graph, searched(graph, self.frame), assumed)
+        assumed = [x for f in self.assumptions if (x := literal(f)) != TRUE]
+        return Rules(
+            graph, searched(graph, self.frame) if self.frame or graph.built else {}, assumed
+        )
 
     def _search(
         self, rules: Rules, keeps_model: bool, tracer: Tracer | None = None

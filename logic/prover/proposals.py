@@ -1,7 +1,8 @@
 """What an assignment asks of a world's successors."""
 
 from collections.abc import Container, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from types import MappingProxyType
+from typing import TypeAlias
 
 from logic.prover.graph import Graph
 from logic.prover.rules import Demanded, Rules
@@ -11,19 +12,20 @@ from logic.relations import RelationTerm
 Demands: TypeAlias = dict[Demanded, None]
 
 
-class Proposal(NamedTuple):
+class Proposal:
     """All that is kept by relation is about the successors by that relation."""
 
-    diamonds: list[int]
-    passed: Mapping[RelationTerm, list[int]]
-    """What each successor must satisfy."""
-    carried: Mapping[RelationTerm, Container[int]] = {}
-    """The part of that which is boxes of the world itself."""
-    barred: Mapping[RelationTerm, Sequence[int]] = {}
+    carried: Mapping[RelationTerm, Container[int]] = MappingProxyType({})
+    """The part of ``passed`` that is boxes of the world itself."""
+    barred: Mapping[RelationTerm, Sequence[int]] = MappingProxyType({})
     """The boxes whose demands the world does not meet."""
-    counts: Mapping[RelationTerm, list[int]] = {}
+    counts: Mapping[RelationTerm, list[int]] = MappingProxyType({})
     """Where there are graded literals: those, with the relation's diamonds."""
     true: Container[int] = ()
+
+    def __init__(self, diamonds: list[int], passed: Mapping[RelationTerm, list[int]]) -> None:
+        """``passed`` is what each successor must satisfy."""
+        self.diamonds, self.passed = diamonds, passed
 
 
 def plain_proposal(graph: Graph, needed: set[int]) -> Proposal:
@@ -74,5 +76,6 @@ def proposal(rules: Rules, world: World, true: set[int], demands: Demands) -> Pr
     for relation, demand, box in demands:
         if demand not in literals:
             barred.setdefault(relation, []).append(box)
-    listed = [diamond for some in diamonds.values() for diamond in some]
-    return Proposal(listed, passed, carried, barred, counts, true)
+    asked = Proposal([diamond for some in diamonds.values() for diamond in some], passed)
+    asked.carried, asked.barred, asked.counts, asked.true = carried, barred, counts, true
+    return asked

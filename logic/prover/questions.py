@@ -30,9 +30,7 @@ def is_valid(
     >>> is_valid(parse("p -> [][]p"), assuming=[parse("p -> []p")])
     True
     """
-    problem = Problem(f, False, frame, assuming, timeout)
-    with problem.unpaused():
-        return not problem.is_satisfiable()
+    return not Problem(f, False, frame, assuming, timeout).answer(Problem.is_satisfiable)
 
 
 def is_satisfiable(
@@ -48,9 +46,7 @@ def is_satisfiable(
     >>> is_satisfiable(parse("<>p & []~p")), is_satisfiable(parse("<R>p & []~p"))
     (False, True)
     """
-    problem = Problem(f, True, frame, assuming, timeout)
-    with problem.unpaused():
-        return problem.is_satisfiable()
+    return Problem(f, True, frame, assuming, timeout).answer(Problem.is_satisfiable)
 
 
 def equivalent(
@@ -87,9 +83,9 @@ def find_model(
     >>> find_model(parse("~p & <>(p & []false)"))
     KripkeModel({'w0': [], 'w1': ['p']}, [('w0', 'w1')], 'w0')
     """
-    problem = Problem(f, True, frame, assuming, timeout)
-    with problem.unpaused():
-        return problem.model(smallest)
+    return Problem(f, True, frame, assuming, timeout).answer(
+        lambda problem: problem.model(smallest)
+    )
 
 
 def countermodel(
@@ -108,6 +104,6 @@ def countermodel(
     >>> countermodel(parse("[]p -> p"))
     KripkeModel({'w0': []}, [], 'w0')
     """
-    problem = Problem(f, False, frame, assuming, timeout)
-    with problem.unpaused():
-        return problem.model(smallest)
+    return Problem(f, False, frame, assuming, timeout).answer(
+        lambda problem: problem.model(smallest)
+    )

@@ -5,11 +5,11 @@ successor, or lets a successor *demand* something of its parent. The model's edg
 the properties afterwards, and these rules see to it that no box is made false by that.
 """
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from logic.frames import Properties
-from logic.prover.graph import FALSE, TRUE, Graph
+from logic.prover.graph import FALSE, Graph
 from logic.prover.reduction import opposite
 from logic.relations import UNIVERSAL, Converse, RelationTerm
 
@@ -17,39 +17,45 @@ ByRelation: TypeAlias = Mapping[RelationTerm, Sequence[int]]
 Demanded: TypeAlias = tuple[RelationTerm, int, int]
 """The relation that leads to a successor, its demand, and the box that makes it."""
 
-_LOOPING = frozenset({"reflexive", "symmetric", "transitive", "euclidean"})
-
 
 class Rules:
     """The rules for one graph, given each relation's properties and the assumptions' literals."""
 
+    # These defaults are the rules of K, which most calls need and need quickly.
+    is_plain = True
+    """Whether a world's boxes and diamonds are all that matters."""
+    has_demands = has_universal = False
+    has_loops = False
+    """Whether a request can come back at another depth, so that a branch may end in a loop."""
+    survive_flips = True
+    """Whether a successor and all that it reaches stand alone, so that it may be mirrored."""
+    counted: Collection[RelationTerm] = ()
+    reflexive: Collection[RelationTerm] = ()
+    serial: Collection[RelationTerm] = ()
+    """Without those that are reflexive."""
+
     def __init__(
-        self, graph: Graph, properties: Mapping[RelationTerm, Properties], assumed: Sequence[int]
+        self, graph: Graph, properties: Mapping[RelationTerm, Properties], assumed: list[int]
     ) -> None:
-        self.graph, self.properties = graph, properties
-        self.assumed = [literal for literal in assumed if literal != TRUE]
-        self.is_plain = not (properties or self.assumed or graph.built or graph.counts)
-        """Whether this is K, where a world's boxes and diamonds are all that matters."""
+        self.graph, self.properties, self.assumed = graph, properties, assumed
+        if not (properties or assumed or graph.built or graph.counts):
+            return
+        self.is_plain = False
         self.counted = {relation for relation, _, _ in graph.counts.values()}
         self.reflexive = {r for r in properties if self.has(r, "reflexive")}
         self.serial = [r for r in properties if self.has(r, "serial") and r not in self.reflexive]
-        self.has_universal = self.has(UNIVERSAL, "euclidean")
-        self.looks_back: dict[RelationTerm, RelationTerm] = {}
-        """For an edge's relation, the one by which its target sees its source."""
+        self._well_founded = {r for r in properties if self.has(r, "gl") or self.has(r, "grz")}
+        # For an edge's relation, the one by which its target sees its source.
+        self._back: dict[RelationTerm, RelationTerm] = {}
         for relation in graph.built:
             if isinstance(relation, Converse):
-                self.looks_back |= {relation: opposite(relation), opposite(relation): relation}
-        self.looks_back |= {r: r for r in properties if self.has(r, "symmetric")}
-        self.has_demands = bool(self.looks_back) or any(
-            self.has(relation, "euclidean") for relation in properties
-        )
-        self.has_loops = bool(self.assumed or self.has_demands) or any(
-            words & _LOOPING for words in properties.values()
-        )
-        """Whether a request can come back at another depth, so that a branch may end in a loop."""
-        self._well_founded = {r for r in properties if self.has(r, "gl") or self.has(r, "grz")}
-        self.survive_flips = not (self.assumed or self.has_demands or self.counted)
-        """Whether a successor and all that it reaches stand alone, so that it may be mirrored."""
+                self._back |= {relation: opposite(relation), opposite(relation): relation}
+        self._back |= {r: r for r in properties if self.has(r, "symmetric")}
+        words = frozenset[str]().union(*properties.values())
+        self.has_universal = self.has(UNIVERSAL, "euclidean")
+        self.has_demands = bool(self._back) or "euclidean" in words
+        self.has_loops = bool(assumed or self.has_demands or words & {"reflexive", "transitive"})
+        self.survive_flips = not (assumed or self.has_demands or self.counted)
 
     def has(self, relation: RelationTerm, word: str) -> bool:
         """Whether the search gives the relation a property."""
@@ -104,8 +110,8 @@ class Rules:
         graph = self.graph
         themselves = list(boxes.get(UNIVERSAL, ())) if self.has_universal else []
         made = []
-        if relation in self.looks_back:
-            back = self.looks_back[relation]
+        if relation in self._back:
+            back = self._back[relation]
             made += [(graph.boxes[box][1], box) for box in boxes.get(back, ())]
             if self.has(back, "transitive") and back != relation:
                 themselves += boxes.get(back, ())
@@ -122,7 +128,7 @@ class Rules:
     ) -> Iterator[tuple[RelationTerm, int]]:
         """``<>true`` for each serial relation on which a mere loop might break something."""
         for relation in self.serial:
-            back = self.looks_back.get(relation, relation)
+            back = self._back.get(relation, relation)
             if relation in boxes or back in boxes or relation in counts:
                 yield relation, -self.graph.box(relation, FALSE)
 

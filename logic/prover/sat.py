@@ -4,9 +4,11 @@ Every call says that it expects an interrupt. Otherwise python-sat replaces the 
 and does not put it back once it has fired.
 """
 
+import importlib
 import mmap
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -24,21 +26,21 @@ class Solver:
 
     __slots__ = ("_busy", "_closed", "_existing", "_solver", "add")
 
-    def __init__(self) -> None:
-        check_memory()
+    def __init__(self, is_one_of_many: bool = False) -> None:
         self._solver = self._create()
         self._busy, self._existing, self._closed = threading.Lock(), threading.Lock(), False
         self.add: Callable[[Iterable[int]], object] = self._solver.add_clause
-        # MiniSat reserves 4 MB for clauses and gives it back when it first collects garbage.
-        # A satisfied clause makes it do so at once, so that thousands of solvers fit in memory.
-        self.add((1, 2))
-        self.add((1,))
-        self._solver.solve_limited((), True)
+        if is_one_of_many:
+            # MiniSat reserves 4 MB for clauses and gives it back when it first collects garbage.
+            # A satisfied clause makes it do so at once, so that thousands of solvers fit in memory.
+            self.add((1, 2))
+            self.add((1,))
+            self._solver.solve_limited((), True)
+        else:
+            self.add((1,))
 
     def _create(self) -> Any:
-        import pysat.solvers
-
-        return pysat.solvers.Minisat22()
+        return _solvers().Minisat22()
 
     def attempt(self, assumptions: Sequence[int]) -> bool | None:
         """Whether the clauses and the assumptions can all be true, or ``None`` if that is hard.
@@ -113,15 +115,19 @@ class TracingSolver(Solver):
     __slots__ = ()
 
     def _create(self) -> Any:
-        import pysat.solvers
-
-        return pysat.solvers.Glucose3(with_proof=True)
+        return _solvers().Glucose3(with_proof=True)
 
     def learned(self) -> list[list[int]]:
         """Each clause so far, in order. Each follows by propagation from those before it."""
         lines = (line for line in self._solver.get_proof() if not line.startswith("d"))
         # An empty clause is also written when only the assumptions have failed.
         return [clause for line in lines if (clause := list(map(int, line.split()[:-1])))]
+
+
+@cache
+def _solvers() -> Any:
+    """Imported late, as it would add a fifth to the time of ``import logic``."""
+    return importlib.import_module("pysat.solvers")
 
 
 def check_memory(more: int = 0) -> None:

@@ -19,6 +19,7 @@ from logic.prover.layer import Layer
 from logic.prover.local import LocalSolver
 from logic.prover.proposals import Demands, Proposal, plain_proposal, proposal
 from logic.prover.rules import Rules
+from logic.prover.sat import check_memory
 from logic.prover.shortcuts import Shortcuts
 from logic.prover.shortcuts.mirroring import Mirroring, Solved
 from logic.prover.tracer import Failure, Shortfall, Tracer
@@ -38,8 +39,9 @@ OWN_LAYERS = 256
 DEPTHS_PER_LAYER = 16
 # A mirror image is looked for only of a successor that took at least this many worlds.
 MIN_MIRRORED = 4
-# On a graph of fewer nodes no SAT call is long, and an alarm would cost more than the search.
-MIN_ALARMED = 100
+# Care for time and memory would cost a small search more than the search itself.
+TINY_GRAPH = 100
+HUGE_GRAPH = 10_000
 
 
 class Search:
@@ -65,8 +67,8 @@ class Search:
 
     def run(self, goal: int) -> World | None:
         """A world that satisfies a literal, if there is one."""
-        is_long = len(self.graph.depths) >= MIN_ALARMED
-        cancel = self.deadline.alarm(self._interrupt) if is_long else None
+        is_tiny = len(self.graph.depths) < TINY_GRAPH
+        cancel = None if is_tiny else self.deadline.alarm(self._interrupt)
         try:
             outcome = self._run(goal)
         finally:
@@ -100,7 +102,7 @@ class Search:
 
     def _start(self, depth: int, request: list[int], edge: Edge | None) -> Visit:
         if depth < OWN_LAYERS and self.is_layered:
-            layer = self._layer(depth)
+            layer = self.layers[depth]
             layer.make_room(request)
             if self.shortcuts.padding and (padding := layer.padding.of(request)):
                 return self._visit_padded(depth, request, padding)
@@ -113,8 +115,10 @@ class Search:
         elif depth > OWN_LAYERS:
             depth = OWN_LAYERS + (depth - OWN_LAYERS) // DEPTHS_PER_LAYER
         if depth == len(self.layers):
+            if len(self.graph.depths) > HUGE_GRAPH or depth % 16 == 15:
+                check_memory()
             parts = self.rules, self.definitions, self.shortcuts, self.deadline, self.tracer
-            self.layers.append(Layer(LocalSolver(*parts)))
+            self.layers.append(Layer(LocalSolver(*parts, is_one_of_many=depth > 2)))
         return self.layers[depth]
 
     def _visit_padded(self, depth: int, request: list[int], padding: list[int]) -> Visit:

@@ -67,8 +67,8 @@ class Mirroring:
         graph, images = self._graph, self._images.setdefault(letters, {})
         if literal in images:
             return images[literal]
-        for node in graph.below([literal], self._deadline, skip=images):
-            self._deadline.check()
+        self._deadline.check()
+        for node in self._deadline.watch(graph.below([literal], self._deadline, skip=images)):
             self._allowance -= 1
             if node in graph.letters:
                 image = -node if node in letters else node
