@@ -31,7 +31,7 @@ USUAL_CASES = 300_000
 MAX_LISTED = 300_000
 _USUALLY_LISTED = 3_000
 _USUAL_SIZES = range(1, 13)
-_KEPT = 20_000
+_VALUES_KEPT = 20_000
 
 
 @dataclass(kw_only=True)
@@ -55,7 +55,7 @@ class Combinations(Plan):
                 room = max(1, room // max(1, len(kept(*at))))
             names = [name for name, _ in (*few, most)]
             for piece in _pieces(
-                self._values(*most) if estimate(*most) > _KEPT else kept(*most), room
+                self._values(*most) if estimate(*most) > _VALUES_KEPT else kept(*most), room
             ):
                 for others in product(*pieces):
                     block = dict(zip(names, (*others, piece), strict=True))
@@ -81,6 +81,11 @@ class Combinations(Plan):
 
 def combinations(claim: Claim, given: Mapping[str, int], limit: int) -> Combinations:
     """The plan within the ``given`` bounds, which are among ``splits``, ``worlds`` and ``size``."""
+    if sum("shared(" in repr(strategy) for strategy in claim.strategies.values()) > 1:
+        raise InputError(
+            f"{brief(claim.id)} cannot be exhausted: its arguments are combined freely, "
+            f"so draw those that are st.shared together, with st.composite"
+        )
     spaces: dict[str, Space] = {}
 
     def within(chosen: Mapping[str, int], listed: int) -> dict[str, Space]:

@@ -23,13 +23,15 @@ from proofs_tests.readings import Reading
 from proofs_tests.running.shards import Shard, pack, run, run_packed, unpack
 from proofs_tests.running.tally import Tally, describe
 
-Tallies: TypeAlias = Generator[tuple[Shard, Tally], None, None]
+FinishedShards: TypeAlias = Generator[tuple[Shard, Tally], None, None]
 
 CONNECT_SECONDS = 10
 SECONDS_WITHOUT_WORKERS = 120
 
 
-def spread(shards: Iterator[Shard], reading: Reading, jobs: int, scheduler: str | None) -> Tallies:
+def spread(
+    shards: Iterator[Shard], reading: Reading, jobs: int, scheduler: str | None
+) -> FinishedShards:
     """Each shard with its tally. Raises ``Undecided`` if the cluster is lost."""
     if scheduler is not None:
         return _on_cluster(shards, reading, scheduler)
@@ -38,7 +40,7 @@ def spread(shards: Iterator[Shard], reading: Reading, jobs: int, scheduler: str 
     return ((shard, run(shard, reading)) for shard in shards)
 
 
-def _on_cores(shards: Iterator[Shard], reading: Reading, jobs: int) -> Tallies:
+def _on_cores(shards: Iterator[Shard], reading: Reading, jobs: int) -> FinishedShards:
     from joblib import Parallel, cpu_count, delayed
 
     jobs = min(jobs, 2 * cpu_count())  # each is a process, and more would only use up the memory
@@ -84,7 +86,7 @@ def _end_with(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
-def _on_cluster(shards: Iterator[Shard], reading: Reading, address: str) -> Tallies:
+def _on_cluster(shards: Iterator[Shard], reading: Reading, address: str) -> FinishedShards:
     """Dask itself reruns the shards of a worker that dies."""
     distributed = import_extra("distributed", "cluster")
     with _connect(distributed.Client, address) as client:

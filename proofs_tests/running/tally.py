@@ -19,7 +19,7 @@ from proofs_tests.strategies.decisions import DecisionLog
 from trees import ModalTree
 
 
-class Failure(NamedTuple):
+class BrokenAssertion(NamedTuple):
     """The assertion that a counterexample breaks."""
 
     message: str
@@ -50,7 +50,7 @@ class Tally:
     """Why an example, or the whole shard, has no verdict."""
     timed_out: bool = False
     counterexample: dict[str, Any] | None = None
-    failure: Failure | None = None
+    failure: BrokenAssertion | None = None
 
     @property
     def is_clean(self) -> bool:
@@ -93,7 +93,7 @@ class Tally:
                     self._count(notes, trivial)
                 self.counterexample = _counterexample(arguments, notes.exhibits, failure)
                 message = failure.reason if isinstance(failure, Refuted) else str(failure)
-                self.failure = Failure(message, frame.f_code.co_filename, line)
+                self.failure = BrokenAssertion(message, frame.f_code.co_filename, line)
                 return True
             except HypothesisException:
                 raise  # such as assume(False), which is Hypothesis's to handle

@@ -9,17 +9,17 @@ from typing import TypeAlias
 
 from logic.frames import Properties
 
-Arrow: TypeAlias = tuple[int, int]
+WorldPair: TypeAlias = tuple[int, int]
 
 
-def framed(edges: Sequence[Arrow], size: int, properties: Properties) -> list[Arrow] | None:
+def framed(edges: Sequence[WorldPair], size: int, properties: Properties) -> list[WorldPair] | None:
     """The edges with those that the class asks for, and without those that it forbids.
 
     Earlier edges have priority. ``None`` if no relation of the class on ``size`` worlds is found.
     """
     rows = _completed(edges, size, properties)
     if rows is None:
-        kept: list[Arrow] = []
+        kept: list[WorldPair] = []
         rows = _completed(kept, size, properties)
         for edge in edges if rows is not None else ():
             if (more := _completed([*kept, edge], size, properties)) is not None:
@@ -27,7 +27,7 @@ def framed(edges: Sequence[Arrow], size: int, properties: Properties) -> list[Ar
     return None if rows is None else [(a, b) for a in range(size) for b in _seen(rows[a])]
 
 
-def _completed(edges: Sequence[Arrow], size: int, properties: Properties) -> list[int] | None:
+def _completed(edges: Sequence[WorldPair], size: int, properties: Properties) -> list[int] | None:
     """A search in depth for a larger relation in the class. It gives up rather than take long."""
     waiting = [([0] * size, edges)]
     for _ in range(20 * size * size):
@@ -72,7 +72,7 @@ def _has_too_many(rows: list[int], properties: Properties) -> bool:
     )
 
 
-def _unmet(rows: list[int], properties: Properties) -> Iterator[list[list[Arrow]]]:
+def _unmet(rows: list[int], properties: Properties) -> Iterator[list[list[WorldPair]]]:
     """For each demand that leaves a choice, the ways to meet it."""
     worlds = range(len(rows))
     for a in worlds if "serial" in properties else ():

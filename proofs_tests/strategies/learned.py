@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from trees.learning import ModalTreeClassifier
 
-_FEATURES = ("min", "max", "mean", "change", "range", "q20", "q80")
+_DRAWN_FEATURES = ("min", "max", "mean", "change", "range", "q20", "q80")
 _OF_SERIES = ("max_slope", "mean_slope_3", "min_curvature")
-_RELATIONS: dict[int, tuple[str, ...]] = {
+_DRAWN_RELATIONS: dict[int, tuple[str, ...]] = {
     1: ("A", "L", "B", "E", "D", "O", "Ai", "Li", "Bi", "Ei", "Di", "Oi", "=", "@2/3")
 }
-_RELATIONS[2] = (
+_DRAWN_RELATIONS[2] = (
     "DC",
     "EC",
     "PO",
@@ -52,8 +52,9 @@ def problems(
     # Tenths tie often, and their sums round.
     instances = [random.integers(10, size=(channels, *shape)) / 10 for shape in shapes]
     options: dict[str, Any] = {
-        "features": [str(random.choice(_FEATURES + _OF_SERIES * (axes == 1)))],
-        "relations": random.choice(_RELATIONS[axes], 3).tolist() + ["G"] * (random.random() < 0.2),
+        "features": [str(random.choice(_DRAWN_FEATURES + _OF_SERIES * (axes == 1)))],
+        "relations": random.choice(_DRAWN_RELATIONS[axes], 3).tolist()
+        + ["G"] * (random.random() < 0.2),
         "start": "any" if axes == 1 and random.random() < 0.7 else "initial",
         "max_depth": max_depth,
         "resolution": 3 if random.random() < 0.2 else None,

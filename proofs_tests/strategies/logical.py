@@ -23,11 +23,11 @@ from proofs_tests.strategies.alphabet import (
     as_relations,
     words,
 )
-from proofs_tests.strategies.framing import Arrow, framed
+from proofs_tests.strategies.framing import WorldPair, framed
 from proofs_tests.strategies.spaces import FormulaSpace, ModelSpace, with_space
 
 # How many children a world has. Mostly one or two, which make chains and forks.
-_CHILDREN = (0, *[1] * 11, *[2] * 10, 3, 3)
+_CHILD_COUNTS = (0, *[1] * 11, *[2] * 10, 3, 3)
 
 
 def formulas(
@@ -145,7 +145,7 @@ def models(
 def _worlds(letters: list[str], relations: int, most: int) -> st.SearchStrategy[_DrawnWorld]:
     groups = [letters[i : i + 4] for i in range(0, len(letters), 4)]
     valuations = [st.sampled_from(_subsets(group)) for group in groups]
-    children, stays = st.sampled_from(_CHILDREN), st.sampled_from([False, *[True] * 63])
+    children, stays = st.sampled_from(_CHILD_COUNTS), st.sampled_from([False, *[True] * 63])
     options = list(product(range(relations), [*range(1, most), 0]))
     steps = st.lists(st.sampled_from(options), max_size=max(4, most)) if options else st.just([])
 
@@ -157,7 +157,7 @@ def _worlds(letters: list[str], relations: int, most: int) -> st.SearchStrategy[
     return world()
 
 
-def _arrows(drawn: Sequence[_DrawnWorld], kind: int, thinning: int) -> list[Arrow]:
+def _arrows(drawn: Sequence[_DrawnWorld], kind: int, thinning: int) -> list[WorldPair]:
     """One relation: a tree, then the steps of all worlds, of the last alone, or of none.
 
     Many steps would close up into a single cluster in a transitive class.

@@ -7,18 +7,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import product
+from functools import cache, partial
+from itertools import chain, groupby, product
 from math import factorial, prod
 from typing import Any, ClassVar, TypeVar
 
 from hypothesis import strategies as st
 
-from logic import TOP, Formula, KripkeModel, all_models
+from logic import TOP, Formula, KripkeModel, all_models, generated_submodel
 from logic.errors import counted
-from logic.frames import Properties, frame_name
+from logic.frames import Properties, class_name
 from logic.frames.enumeration import MAX_ENUMERATED_WORLDS, all_frames
 from logic.limits import check_limit
+from logic.model import flat_of
 from proofs_tests.strategies.alphabet import Alphabet, all_formulas, count_formulas
 from proofs_tests.strategies.decisions import some
 from trees import Family, ModalTree, all_trees
@@ -96,9 +97,17 @@ class ModelSpace(Space):
     """Each relation with its properties."""
 
     def values(self, size: int) -> Iterator[KripkeModel]:
+        """First those whose worlds are all reached, since few conjectures see the others."""
         frame = dict(self.classes)
         constrained = {relation: own for relation, own in frame.items() if own}
-        return all_models(size, self.alphabet.letters, relations=list(frame), frame=constrained)
+        every = partial(
+            all_models, size, self.alphabet.letters, relations=[*frame], frame=constrained
+        )
+        for is_rooted in (True, False):
+            for _, alike in groupby(every(), _edges):
+                first = next(alike)
+                if (len(generated_submodel(first).worlds) == size) == is_rooted:
+                    yield from chain([first], alike)  # noqa: B031
 
     def estimate(self, size: int) -> int:
         check_limit(size, MAX_ENUMERATED_WORLDS, "worlds in an exhaustive run")
@@ -107,11 +116,17 @@ class ModelSpace(Space):
         return -(-(frames << size * len(self.alphabet.letters)) // factorial(size - 1))
 
     def every(self) -> str:
-        frame = frame_name({relation: own for relation, own in self.classes if own})
+        names = [class_name(own) for _, own in self.classes] or ["K"]
+        frame = names[0] if len(set(names)) == 1 else ", ".join(names) + " in turn"
         return (
             f"every model of {self._span('world')} over {self.alphabet} in the class {frame}, "
             f"up to isomorphism"
         )
+
+
+def _edges(model: KripkeModel) -> tuple[bytes, bytes]:
+    flat = flat_of(model)
+    return flat.sources.tobytes(), flat.targets.tobytes()
 
 
 @cache

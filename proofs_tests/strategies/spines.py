@@ -10,7 +10,7 @@ from trees import Family, Leaf, Split, conditions, paths
 from trees.decisions import negation
 from trees.skeleton import Skeleton, skeleton_of_parts
 
-_ON_BACK_EDGES = (
+_CHECKED_ON_A_PATH = (
     conditions.back_edges_have_distinct_targets,
     conditions.back_edges_nest,
     conditions.no_back_edges,
@@ -56,7 +56,7 @@ def back_patterns(height: int, family: Family, *, from_root: bool) -> Iterator[t
 
     A path that starts below the root may have back-edges to its first node.
     """
-    checks = [condition for condition in family.conditions if condition in _ON_BACK_EDGES]
+    checks = [condition for condition in family.conditions if condition in _CHECKED_ON_A_PATH]
     waiting: list[tuple[int, ...]] = [(0,)]
     while waiting:
         backs = waiting.pop()

@@ -21,7 +21,7 @@ _CUTS = st.tuples(
     st.integers(0, _WIDTH - 1), st.sampled_from([0.0, 1.0, -1.0, 2.0, -3.0]), st.integers(0, 7)
 )
 # A point, its label, its number of copies if unbalanced, and the way that its first copy moves.
-_POINTS = st.tuples(
+_SUBSET_POINTS = st.tuples(
     st.sampled_from([point[::-1] for point in product(_COORDINATES, repeat=_WIDTH)]),
     st.sampled_from("abc"),
     st.integers(0, 3),
@@ -66,7 +66,7 @@ def subsets(draw: st.DrawFn) -> Case:
     # What is drawn does not depend on the choices above, so each of them can shrink alone.
     drawn = [
         (list(point[:width]), label, _moves(move)[: gamma - 1 if balanced else copies])
-        for point, label, copies, move in draw(st.lists(_POINTS, min_size=1, max_size=6))
+        for point, label, copies, move in draw(st.lists(_SUBSET_POINTS, min_size=1, max_size=6))
     ]
     S, t = [point for point, _, _ in drawn], [label for _, label, _ in drawn]
     # A copy that moves towards a threshold uses up the full set's margin as it goes.

@@ -34,7 +34,7 @@ def tried(*strategies, **bounds):
 
 def test_every_combination_comes_once_and_smallest_first(monkeypatch):
     monkeypatch.setattr(combinations, "CASES_PER_SHARD", 50)
-    monkeypatch.setattr(combinations, "_KEPT", 10)
+    monkeypatch.setattr(combinations, "_VALUES_KEPT", 10)
     strategies = modal_trees(**ONE, classes="a"), models(**ONE, frame="S5"), formulas(**ONE)
     cases = tried(*strategies, splits=1, worlds=2, size=3)
     assert len(set(cases)) == len(cases) == (1 + 6) * (2 + 8) * (3 + 9 + 63)
@@ -193,3 +193,9 @@ def test_the_smallest_countermodel_is_found():
 
     (result,) = verify(depth_two, exhaustive=True, worlds=4)
     assert len(result.counterexample["model"].worlds) == 3
+
+
+def test_arguments_that_share_a_value_are_not_combined_freely():
+    same = st.shared(formulas(), key="same")
+    with pytest.raises(LogicError, match="combined freely"):
+        verify(given(same, same)(lambda f, g: None), exhaustive=True, size=1)
