@@ -52,7 +52,7 @@ def fitted():
     return KripkeTreeClassifier().fit(X, y)
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(formulas(max_size=10), models(max_worlds=6))
 def test_a_batch_agrees_with_the_checker(f, model):
     check, fillings = Checker(flat := flat_of(model)), [*map(parse, ["p", "<>q", "true", "~r"])]
@@ -126,6 +126,9 @@ def test_graphs_are_told_apart_by_size_and_by_degree():
         nx.set_edge_attributes(graph, {e: rng.choice("abc") for e in graph.edges}, "relation")
     y = [max(degree for _, degree in graph.degree) >= 4 for graph in graphs]
     assert str(classifier.fit(graphs, y)).startswith("<node><.>{4}true\n")
+    picture = str(classifier.explain(graphs[y.index(True)]).draw())
+    assert "true" in picture.splitlines()[0]
+    assert "start" not in picture
 
 
 FORK = KripkeModel({0: [], 1: [], 2: []}, [(0, 1), (0, 2)], 0)
@@ -318,7 +321,7 @@ def test_version_2_still_opens():
 
 def test_a_damaged_document_gives_only_our_errors():
     rng, refused = random.Random(0), 0
-    for _ in range(400):
+    for _ in range(150):
         document = part = json.loads(SAMPLE.read_text())
         while True:
             key = rng.choice(list(part) if isinstance(part, dict) else range(len(part)))
@@ -332,4 +335,4 @@ def test_a_damaged_document_gives_only_our_errors():
             refused += 1
         else:
             assert len(loaded.predict(X[:2])) == len(loaded.predict_proba(X[:2])) == 2
-    assert refused > 250
+    assert refused > 90

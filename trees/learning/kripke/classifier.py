@@ -10,9 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from logic.checker import side_by_side
 from logic.errors import InputError, WrongTypeError, brief, whole_number
-from logic.formula import Formula, relations_in
+from logic.formula import Formula, Modality, subformulas
 from logic.model import KripkeModel
 from logic.models.flat import Indices
+from logic.relations import ANY
 from trees.family import GRADED, MODAL
 from trees.learning.kripke.ceiling import warn_of_bisimilar_instances
 from trees.learning.kripke.document import StoredClassifier, from_document, to_document
@@ -195,7 +196,9 @@ class KripkeTreeClassifier(OneTree, ClassifierMixin, BaseEstimator):  # type: ig
     def _models(self, X: Any) -> list[KripkeModel]:
         first, models = self._tree.questions[0], as_models(X)
         if first is not None:
-            warn_of_other_kind(models, NODE in relations_in(first), "the training instances")
+            followed = [f.relation for f in subformulas(first) if isinstance(f, Modality)]
+            if NODE in followed or ANY not in followed:
+                warn_of_other_kind(models, NODE in followed, "the training instances")
         return models
 
 
