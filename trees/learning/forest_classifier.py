@@ -28,7 +28,8 @@ class ModalForestClassifier(StepClassifier):
     With ``bootstrap``, each also learns from a sample drawn with replacement. Trees are trained
     through joblib: in ``n_jobs`` threads, or on the backend in force, such as Dask. One
     ``random_state`` gives one forest, however the work is spread. The other options are those of
-    ``ModalTreeClassifier``, but on series the default features always have slopes and curvatures.
+    ``ModalTreeClassifier``, but on series the default features take slopes and curvatures more
+    readily.
 
     >>> X = [[[0, 0, 9, 0]], [[9, 0, 0]], [[1, 0, 1, 0]], [[0, 1, 1, 0, 0]]]
     >>> forest = ModalForestClassifier(n_estimators=20, random_state=0).fit(X, [1, 1, 0, 0])

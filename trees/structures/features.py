@@ -49,7 +49,10 @@ class Derivative(NamedTuple):
         differences, total = np.diff(data, self.order), sum(weights)
         if len(weights) > 1:
             differences = correlate1d(differences, [weight / total for weight in weights])
-        return differences.take(starts + len(weights) // 2, axis=-1)
+        inner = differences[..., len(weights) // 2 :][..., : starts[-1] + 1]
+        before = np.count_nonzero(starts == 0) - 1
+        ends = before, data.shape[-1] - before - inner.shape[-1]
+        return np.pad(inner, [*[(0, 0)] * (data.ndim - 1), ends], "edge")
 
     def stencil(self, length: int) -> tuple[list[int], NDArray[np.intp]]:
         """Whole weights, and for each sample the first of the differences whose mean it gets.

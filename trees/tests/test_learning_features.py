@@ -44,10 +44,13 @@ def test_models_have_such_letters():
             Threshold(wrong, "V1", ">=", 2)
 
 
-def test_a_tree_takes_derivatives_only_where_they_separate_the_classes():
+@pytest.mark.parametrize("length", [24, 130])
+def test_a_tree_takes_derivatives_only_where_they_separate_the_classes(length):
     random, y = np.random.default_rng(0), np.arange(40) % 2
-    X = random.normal(size=(80, 2, 24)).cumsum(axis=2)
-    X[:, 1] = X[:, 1].cumsum(axis=1) + np.outer(np.tile(y, 2), np.arange(24) % 2) * 3  # a ripple
+    X = random.normal(size=(80, 2, length)).cumsum(axis=2)
+    X[:, 1] = (
+        X[:, 1].cumsum(axis=1) + np.outer(np.tile(y, 2), np.arange(length) % 2) * 3
+    )  # a ripple
     tree, forest = ModalTreeClassifier(), ModalForestClassifier()
 
     def channels(estimator, labels):
@@ -59,5 +62,8 @@ def test_a_tree_takes_derivatives_only_where_they_separate_the_classes():
         set(),
         {0, 1},
     )
+    X[:40, 0] += 99 * np.sort(y)[:, None]
+    assert channels(forest, np.sort(y)) == set()
+    X[:40, 0] -= 99 * np.sort(y)[:, None]
     assert tree.fit(X[:40], y).score(X[40:], y) > 0.9
     assert "curvature[V2]" in str(tree)

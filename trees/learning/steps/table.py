@@ -11,6 +11,7 @@ import numpy as np
 from logic.errors import InputError, TooLargeError
 from logic.models.flat import Indices, Mask
 from trees.structures.features import (
+    Derivative,
     Feature,
     Values,
     derivative_values,
@@ -71,17 +72,19 @@ class FeatureTable:
 
     def _fill(self, data: Values, grid: Grid, members: Indices, worlds: Indices) -> None:
         done, read = 0, None
+        last: Derivative | None = None
         for feature, run in groupby(self.columns, lambda column: column[0]):
             channels, (base, derivative) = [channel for _, channel in run], derived(feature)
-            if read != (read := (channels, derivative)):
-                rows = data[channels].reshape(-1, *grid.shape)
-                is_huge = max(rows.max(), -rows.min()) > 1e290
-                rows = derivative_values(derivative, rows)
+            if channels != read:
+                read, rows = channels, data[channels].reshape(-1, *grid.shape)
+                is_huge, last, curves = max(rows.max(), -rows.min()) > 1e290, None, rows
+            if derivative != last:
+                last, curves = derivative, derivative_values(derivative, rows)
             block = self.values[done : (done := done + len(channels))]
             if len(members) == len(self.initial):
-                feature_values(base, rows, grid, block.reshape(len(rows), -1))
+                feature_values(base, curves, grid, block.reshape(len(rows), -1))
             else:
-                values = feature_values(base, rows, grid).reshape(len(block), len(members), -1)
+                values = feature_values(base, curves, grid).reshape(len(block), len(members), -1)
                 block[:, members[:, None], worlds] = values
             # A built-in feature of finite values can only overflow.
             if (callable(feature) or is_huge) and not np.isfinite(block).all():
