@@ -27,8 +27,9 @@ plugins:
             show_source: false
 nav:
   - index.md
-  - Logic: [logic.md, models.md, prover.md]
-  - Trees: [trees.md, completeness.md, representativeness.md, learning.md, learning-kripke.md]
-  - Theorems: [verification.md, conjectures.md, readings.md, definitions.md]
+  - Logic: [logic.md, models.md, prover.md, frames.md, proofs.md]
+  - Trees: [trees.md, completeness.md, representativeness.md]
+  - Learning: [learning.md, learning-kripke.md, reasoning.md]
+  - Theorems: [verification.md, conjectures.md, lean.md, readings.md, definitions.md]
   - Daily work: [command.md, pictures.md, other-tools.md, formats.md]
   - The project: [performance.md, architecture.md, extending.md, api.md]

@@ -30,7 +30,7 @@ def _sets(options: Options) -> Iterator[tuple[str, list[Formula], str]]:
             valid = [f for fs in families for f in fs[: 3 if options.quick else None]]
             yield f"LWB for {frame}", valid, frame
     if not options.quick and (path := options.file("formulas/random_k.tar.xz")):
-        refuted = []
+        refuted: list[Formula] = []
         for _, (f,) in archive(path):
             with suppress(Undecided):
                 refuted += [~f] * within(SECONDS, partial(is_valid, ~f))[0]
