@@ -73,7 +73,8 @@ def read(data: bytes) -> dict[str, Any]:
         return field == "n" and value >= 0
 
     for table, kinds in ROWS.items():
-        for row in proof[table] if type(proof[table]) is list else [()]:
+        rows: Any = proof[table] if type(proof[table]) is list else [None]
+        for row in rows:
             is_known = type(row) is list and row and type(row[0]) is str and row[0] in kinds
             fields = kinds[row[0]].split() if is_known else []
             if not is_known or len(row) != 1 + len(fields) or not all(map(fits, row[1:], fields)):
