@@ -133,8 +133,10 @@ class _Prover:
 
 
 def _measure(f: Formula) -> tuple[int, frozenset[Formula]]:
+    """A formula's size, where each level of a deep one weighs more, and its graded parts."""
     parts = subformulas(f)
-    return len(parts), frozenset(g for g in parts if isinstance(g, Graded))
+    size = len(parts) + 10 * max(f.modal_depth - 16, 0)
+    return size, frozenset(g for g in parts if isinstance(g, Graded))
 
 
 class Ignorance(Knowledge):
