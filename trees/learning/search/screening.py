@@ -41,10 +41,8 @@ def derivative_columns(
     features = [f"{f}_{kind}" for kind in kinds if kind.window < length for f in ("min", "max")]
     channels = list(dict.fromkeys(channel for _, channel in plain))
     offered: list[Column] = [(feature, channel) for feature in features for channel in channels]
-    room = _MOST_BYTES // (8 * len(instances) * common_grid(instances, resolution).size) - len(
-        plain
-    )
-    if not features or (most := room // len(features)) < 1:
+    column_bytes = 8 * len(instances) * common_grid(instances, resolution).size
+    if not features or (most := (_MOST_BYTES // column_bytes - len(plain)) // len(features)) < 1:
         return []
     left = _unexplained(instances, labels, units.each, [*plain, *offered], window // 7)
     own = np.reshape([left[column] for column in offered], (len(features), -1)).min(axis=0)
@@ -72,10 +70,8 @@ def _unexplained(
         if feature == "mean":
             stand_ins[feature, channel] = feature, channel
         elif kind is not None and kind.window > _LEAST_WINDOW:
-            stand_ins[feature, channel] = (
-                f"{base}_{kind._replace(window=kind.window // block)}",
-                channel,
-            )
+            narrower = kind._replace(window=kind.window // block)
+            stand_ins[feature, channel] = f"{base}_{narrower}", channel
     fine = [column for column in columns if column not in stand_ins]
     values = dict(_tabulated(instances, fine))
     if stand_ins:
