@@ -37,11 +37,11 @@ class Definitions:
     def define(self, literal: int) -> tuple[Sequence[Sequence[int]], Sequence[int]]:
         """Add a literal to ``known``, and return its entry."""
         graph, node = self._graph, abs(literal)
-        self._forced[literal] = (literal,) if node in graph.boxes else ()
-        self._choices[literal] = ()
         if node in graph.conjuncts:
             self._define_junction(literal)
             return self.known[literal]
+        self._forced[literal] = (literal,) if node in graph.boxes else ()
+        self._choices[literal] = ()
         if -literal in graph.boxes:  # a diamond implies <>true
             self.known[literal] = ((node, -graph.box(graph.boxes[node][0], FALSE)),), ()
         else:

@@ -4,7 +4,7 @@ Apart from the root's goal, every clause is true in every world of the class. So
 taken back, and all that the solver learns in one world serves the next.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from logic.prover.deadline import Deadline
 from logic.prover.definitions import Definitions
@@ -32,12 +32,14 @@ class Codes(dict[int, int]):
         self.variables = 1
 
     def __missing__(self, literal: int) -> int:
-        self.variables += 1
-        if not self.variables % 4096:
-            check_memory(self.variables * _BYTES_PER_VARIABLE)
-        code = self.variables if literal > 0 else -self.variables
-        self[literal], self[-literal] = code, -code
-        self.literals[code], self.literals[-code] = literal, -literal
+        self.variables = code = self.variables + 1
+        if not code & 4095:
+            check_memory(code * _BYTES_PER_VARIABLE)
+        if literal < 0:
+            code = -code
+        literals = self.literals
+        self[literal], literals[code] = code, literal
+        self[-literal], literals[-code] = -code, -literal
         return code
 
 
@@ -51,7 +53,6 @@ class LocalSolver:
         shortcuts: Shortcuts,
         deadline: Deadline,
         tracer: Tracer | None,
-        is_one_of_many: bool,
     ) -> None:
         self.graph, self.shortcuts, self.deadline = rules.graph, shortcuts, deadline
         self.codes = Codes()
@@ -60,7 +61,7 @@ class LocalSolver:
         self._committed: list[int] = []
         self._hard_calls = 0
         self._is_started = rules.is_plain
-        self.sat = Solver(is_one_of_many)
+        self.sat = Solver()
 
     def restart(self) -> None:
         """Forget everything. No request may be in progress."""
@@ -73,27 +74,27 @@ class LocalSolver:
         self._committed = [goal]
         self.sat.add(self.encode([goal]))
 
-    def encode(self, request: Sequence[int]) -> list[int]:
+    def encode(self, request: list[int]) -> list[int]:
         """The codes of some literals, after giving the solver the definitions that it lacks."""
         if not self._is_started:
             self._start()
         code, encoded = self.codes.__getitem__, self.encoded
         if not encoded.issuperset(request):
             add, definitions, tracer = self.sat.add, self._definitions, self.tracer
-            known, pending = definitions.known.get, list(reversed(request))
+            known, pending = definitions.known.get, request[::-1]
             while pending:
                 literal = pending.pop()
                 if literal not in encoded:
                     encoded.add(literal)
                     clauses, operands = known(literal) or definitions.define(literal)
+                    if not clauses:
+                        continue
                     pending += operands
                     for clause in self.deadline.watch(clauses):
                         add(map(code, clause))
-                    if tracer and clauses:
+                    if tracer:
                         for entry in zip(clauses, definitions.reasons(literal), strict=True):
                             tracer.added(self.sat, *entry)
-                    if not len(encoded) % 256:
-                        self.deadline.check()
         return list(map(code, request))
 
     def refute(self, request: list[int], assumptions: list[int]) -> list[int] | None:

@@ -26,18 +26,15 @@ class Solver:
 
     __slots__ = ("_busy", "_closed", "_existing", "_solver", "add")
 
-    def __init__(self, is_one_of_many: bool = False) -> None:
+    def __init__(self) -> None:
         self._solver = self._create()
         self._busy, self._existing, self._closed = threading.Lock(), threading.Lock(), False
         self.add: Callable[[Iterable[int]], object] = self._solver.add_clause
-        if is_one_of_many:
-            # MiniSat reserves 4 MB for clauses and gives it back when it first collects garbage.
-            # A satisfied clause makes it do so at once, so that thousands of solvers fit in memory.
-            self.add((1, 2))
-            self.add((1,))
-            self._solver.solve_limited((), True)
-        else:
-            self.add((1,))
+        # MiniSat reserves 4 MB for clauses and gives it back when it first collects garbage.
+        # A satisfied clause makes it do so at once, so that thousands of solvers fit in memory.
+        self.add((1, 2))
+        self.add((1,))
+        self._solver.solve_limited((), True)
 
     def _create(self) -> Any:
         return _solvers().Minisat22()

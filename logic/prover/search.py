@@ -23,7 +23,7 @@ from logic.prover.sat import check_memory
 from logic.prover.shortcuts import Shortcuts
 from logic.prover.shortcuts.mirroring import Mirroring, Solved
 from logic.prover.tracer import Failure, Shortfall, Tracer
-from logic.prover.worlds import SETTLED, UNFLIPPED, World
+from logic.prover.worlds import SETTLED, UNFLIPPED, Pool, World
 from logic.relations import RelationTerm
 
 Outcome: TypeAlias = World | list[int]
@@ -118,7 +118,7 @@ class Search:
             if len(self.graph.depths) > HUGE_GRAPH or depth % 16 == 15:
                 check_memory()
             parts = self.rules, self.definitions, self.shortcuts, self.deadline, self.tracer
-            self.layers.append(Layer(LocalSolver(*parts, is_one_of_many=depth > 2)))
+            self.layers.append(Layer(LocalSolver(*parts)))
         return self.layers[depth]
 
     def _visit_padded(self, depth: int, request: list[int], padding: list[int]) -> Visit:
@@ -155,16 +155,17 @@ class Search:
 
             if not (asked.diamonds or asked.counts):
                 pool.add(world)
-            elif rules.has_loops:
+            elif self.is_layered:
+                below = self._layer(depth + 1).pool
+                if not (yield from self._expand(layer, below, world, asked, demands)):
+                    continue
+                pool.add(world)
+            else:
                 position = pool.open(world)
-                if not (yield from self._expand(depth, world, asked, demands)):
+                if not (yield from self._expand(layer, pool, world, asked, demands)):
                     pool.abandon(position)
                     continue
                 pool.close(position)
-            elif (yield from self._expand(depth, world, asked, demands)):
-                pool.add(world)
-            else:
-                continue
             layer.padding.last_satisfied = request
             if world.size > self.max_worlds:
                 world.letters, world.arrows = (), []
@@ -172,11 +173,10 @@ class Search:
         return core
 
     def _expand(
-        self, depth: int, world: World, asked: Proposal, demands: Demands
+        self, layer: Layer, pool: Pool, world: World, asked: Proposal, demands: Demands
     ) -> Generator[Request, Outcome, bool]:
         """Find a world's successors, or else learn something that rules out its assignment."""
-        layer, pool, rules = self._layer(depth), self._layer(depth + 1).pool, self.rules
-        diamonds, last_failure = asked.diamonds, layer.last_failure
+        rules, diamonds, last_failure = self.rules, asked.diamonds, layer.last_failure
         if last_failure and len(diamonds) > 1:
             diamonds.sort(key=lambda diamond: -last_failure.get(diamond, 0))
         solved: Solved = {}
@@ -203,17 +203,23 @@ class Search:
                     self.mirroring.note(solved, relation, request, successor)
             if rules.has_loops and not self._admit(world, relation, successor, demands):
                 return False
-            world.arrows.append((relation, successor, UNFLIPPED, 1))
+            if self.max_worlds:
+                world.arrows.append((relation, successor, UNFLIPPED, 1))
         for relation in asked.counts:
-            if not (yield from self._count(depth, world, relation, asked, demands)):
+            if not (yield from self._count(layer, pool, world, relation, asked, demands)):
                 return False
         return True
 
     def _count(
-        self, depth: int, world: World, relation: RelationTerm, asked: Proposal, demands: Demands
+        self,
+        layer: Layer,
+        pool: Pool,
+        world: World,
+        relation: RelationTerm,
+        asked: Proposal,
+        demands: Demands,
     ) -> Generator[Request, Outcome, bool]:
         """The same for the successors by a relation on which there are bounds."""
-        layer, pool = self._layer(depth), self._layer(depth + 1).pool
         barred = asked.barred.get(relation, ())
         edge = (world, relation, barred) if self.rules.has_demands else None
         own = world.literals if relation in self.rules.reflexive else None

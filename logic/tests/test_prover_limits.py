@@ -113,9 +113,7 @@ def test_every_phase_looks_at_the_clock(monkeypatch):
 
 def test_stopping_at_any_moment_frees_every_solver(monkeypatch):
     live, create, close = set(), sat.Solver.__init__, sat.Solver.close
-    monkeypatch.setattr(
-        sat.Solver, "__init__", lambda self, *a: (live.add(self), create(self, *a))[1]
-    )
+    monkeypatch.setattr(sat.Solver, "__init__", lambda self: (live.add(self), create(self))[1])
     monkeypatch.setattr(sat.Solver, "close", lambda self: (live.remove(self), close(self))[1])
     f = problems.counter(3)
     for ticks in count(1):

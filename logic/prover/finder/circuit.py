@@ -37,6 +37,7 @@ class Circuit:
     def __init__(self, deadline: Deadline, room: int | None = None) -> None:
         self.deadline, self.room = deadline, MAX_CLAUSES if room is None else room
         self.solver = Solver()
+        self._cancel_alarm = deadline.alarm(self.solver.interrupt)
         self._variables = TRUE
         self._gates: dict[tuple[int, ...], int] = {}
 
@@ -45,6 +46,7 @@ class Circuit:
 
     def __exit__(self, *_: object) -> None:
         self.solver.close()
+        self._cancel_alarm()
 
     def variable(self) -> int:
         """A new one."""
