@@ -169,4 +169,5 @@ def _ask_peer(peer: Path, f: Formula, frame: str) -> Answer:
         ended = subprocess.run(command, capture_output=True, text=True, preexec_fn=limit)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    return Answer({"Satisfiable": True, "Unsatisfiable": False}.get(ended.stdout.strip()), seconds)
+    last_line = ended.stdout.strip().rpartition("\n")[2]  # in some logics it prints remarks first
+    return Answer({"Satisfiable": True, "Unsatisfiable": False}.get(last_line), seconds)
