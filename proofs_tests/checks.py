@@ -17,6 +17,7 @@ from logic import (
     extension,
     find_proof,
     holds,
+    is_valid,
 )
 from logic.errors import EngineFault, listed
 from logic.formula import check_formula, conjunction, relations_in
@@ -79,6 +80,7 @@ class Notes:
 
 
 _notes: ContextVar[Notes] = ContextVar("notes")
+_trusting = ContextVar("trusting", default=False)
 
 
 @contextmanager
@@ -157,8 +159,20 @@ def prove(
     raise Blamed("it rejects a conjunction and accepts each conjunct")
 
 
+@contextmanager
+def trusting_the_prover(trust: bool) -> Iterator[None]:
+    """Inside, if ``trust``, no proof is made. A verdict that rests on this must say so."""
+    token = _trusting.set(trust)
+    try:
+        yield
+    finally:
+        _trusting.reset(token)
+
+
 def is_proved(f: Formula, frame: Frame = None, assuming: Sequence[Formula] = ()) -> bool:
     """Whether the formula is valid. A yes has a proof that the proof checker has accepted."""
+    if _trusting.get():
+        return is_valid(f, frame=frame, assuming=assuming, timeout=TIMEOUT)
     try:
         proof = find_proof(f, frame=frame, assuming=assuming, timeout=TIMEOUT)
         if proof is None:

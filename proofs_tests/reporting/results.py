@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, Literal, TypeAlias
 
-from logic.errors import InputError, brief, suggestion
+from logic.errors import InputError, brief, counted, suggestion
 from logic.formats.documents import as_json
 
 Verdict: TypeAlias = Literal["confirmed", "refuted", "undecided"]
@@ -39,7 +39,7 @@ class ClaimResult:
     statement: str
     nontrivial_when: str
     proofs: int = 0
-    """How many proofs the proof checker accepted: one for each call of ``prove``."""
+    """How many proofs the proof checker accepted."""
     decisions: tuple[str, ...] = ()
     """The decisions in the random trees."""
     notes: tuple[str, ...] = ()
@@ -85,7 +85,9 @@ class Findings:
     def _remarks(self) -> Iterator[str]:
         """What the verdicts rest on, and what a confirmation by random examples is worth."""
         if proofs := sum(claim.proofs for claim in self.claims if claim):
-            yield f"Each proof was checked by the proof checker: {proofs:,} in all."
+            each = any(claim and claim.evidence == "proved per example" for claim in self.claims)
+            which = ', one for each statement that is "proved per example"' * each
+            yield f"The proof checker accepted {counted(proofs, 'proof')}{which}."
         sampled = any(claim and not claim.covered for claim in self.claims)
         if sampled and self.unreachable_leaves is None:
             yield (

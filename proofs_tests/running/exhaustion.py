@@ -8,10 +8,11 @@ from itertools import chain, islice
 from logic import Formula
 from logic.errors import counted
 from logic.limits import check_limit
+from proofs_tests.checks import trusting_the_prover
 from proofs_tests.claims.registry import Claim
 from proofs_tests.readings import current_family
 from proofs_tests.running.plans import MAX_CASES_ON_A_CLUSTER, Plan, Stages, check_hope
-from proofs_tests.running.shapes import has_the_papers_rules, patterns, prove_shapes
+from proofs_tests.running.shapes import ONE_PROOF_IN, has_the_papers_rules, patterns, prove_shapes
 from proofs_tests.running.shards import Shard
 from proofs_tests.running.tally import Tally
 from proofs_tests.strategies.alphabet import Alphabet, LetterNames, as_atoms
@@ -45,6 +46,7 @@ _WITH_UNDECLARED = 1_000_000
 class Exhaustion(Plan):
     """The stages are ``("trees", splits)`` and ``("shapes", height)``, each for all models."""
 
+    notes = (f"one case in {ONE_PROOF_IN} has a checked proof, and the others rest on the prover",)
     trees: TreeSpace
     letters: str
     height: int
@@ -183,8 +185,9 @@ def _labellings(tree: Skeleton) -> Iterator[Skeleton]:
 
 def _prove_trees(claim: Claim, batch: list[Skeleton]) -> Tally:
     tally = Tally()
-    for skeleton in batch:
+    for number, skeleton in enumerate(batch):
         tree = from_skeleton(skeleton, current_family())
-        if tally.attempt(claim.body, {"tree": tree, "model": None}) or tally.timed_out:
-            break
+        with trusting_the_prover(number % ONE_PROOF_IN > 0):
+            if tally.attempt(claim.body, {"tree": tree, "model": None}) or tally.timed_out:
+                break
     return tally

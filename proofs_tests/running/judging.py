@@ -51,16 +51,16 @@ def judge(
         nontrivial_when=claim.nontrivial,
         proofs=tally.proofs,
         decisions=tuple(map(str, tally.decisions.in_order())),
-        notes=tuple(_notes(tally)),
+        notes=(*plan.notes, *_notes(tally)) if tally.failure is None else (),
         lean=claim.lean if current_reading() in (STANDARD, READINGS["graded"]) else (),
     )
 
 
 def _notes(tally: Tally) -> Iterator[str]:
     log = tally.decisions
-    if log.drawn and (log.further or log.asked) and tally.failure is None:
+    if log.drawn and (log.further or log.asked):
         yield f"the decisions drawn were {some(log.in_order())}"
-    yield from log.asked if tally.failure is None else ()
+    yield from log.asked
 
 
 def _natural(text: str) -> tuple[float, str]:

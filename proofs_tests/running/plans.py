@@ -26,6 +26,7 @@ class Plan(ABC):
     """``total`` is about how many examples it will take, if that is known."""
 
     is_sample: ClassVar[bool] = False
+    notes: ClassVar[tuple[str, ...]] = ()
     claim: Claim
     total: int | None = None
 

@@ -27,6 +27,9 @@ from trees import MODAL, PROPOSITIONAL, Family, paths
 from trees.decisions import negation
 from trees.tree import from_skeleton
 
+# A checked proof of so small a case costs several times its search.
+ONE_PROOF_IN = 25
+
 
 def has_the_papers_rules(family: Family) -> bool:
     """Whether path formulas are the paper's, so that its symmetries may be used."""
@@ -64,19 +67,20 @@ def shapes(backs: tuple[int, ...], family: Family) -> Iterator[Spine]:
 def prove_shapes(claim: Claim, backs: tuple[int, ...]) -> Tally:
     """Prove Lemma 1 for those shapes, up to the first legal one for which it fails."""
     family, tally = current_family(), Tally()
-    for left in shapes(backs, family):
+    for number, left in enumerate(shapes(backs, family)):
         decisions = (*left.decisions[:-1], negation(left.decisions[-1]))
         right = Spine(decisions, (*left.lefts[:-1], False), backs)
         statement = Iff(left.formula(family), ~right.formula(family))
         try:
-            is_proved = checks.is_proved(statement)
+            with checks.trusting_the_prover(number % ONE_PROOF_IN > 0):
+                is_proved = checks.is_proved(statement)
         except checks.Blamed:
             if tally.attempt(lambda formula: checks.prove(formula), {"formula": statement}):
                 break
             raise
         if is_proved:
             tally.examples += 1
-            tally.proofs += 1
+            tally.proofs += number % ONE_PROOF_IN == 0
             tally.nontrivial += len(backs) >= 2
         elif is_legal(skeleton := left.skeleton(), family):
             arguments = {"tree": from_skeleton(skeleton, family), "model": None}

@@ -24,6 +24,8 @@ def test_the_output_says_what_was_covered(mdt):
     assert (correctness["evidence"], correctness["examples"]) == ("exhaustive", 1087)
     assert correctness["covered"][0].endswith("1 + 6 + 48 + 1,032 = 1,087 trees")
     assert f"up to height 5, in {lemma['examples'] - 1087} proofs" in lemma["covered"][1]
+    assert correctness["proofs"] == 1 + 1 + 2 + 42
+    assert "the others rest on the prover" in correctness["notes"][0]
     assert "provided" not in lemma["covered"][2]
 
 

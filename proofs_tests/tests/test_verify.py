@@ -176,7 +176,7 @@ def test_progress_then_one_line_for_each_claim_and_the_seed(mdt):
     ]
     assert "no counterexample was found" in caveat
     assert "--exhaustive" in caveat
-    assert "checked by the proof checker: 30 in all" in proofs
+    assert "The proof checker accepted 30 proofs, one for each" in proofs
     assert seed == "seed 4\n"
 
 
