@@ -25,14 +25,14 @@ from trees.decisions import is_existential
 from trees.skeleton import Skeleton
 
 
-class _Edge(NamedTuple):
+class _OpenEdge(NamedTuple):
     """An open edge, and what lies between it and the nearest open diamond."""
 
     into: int
     guard: Mask
     """Where ``λ & A`` holds, or ``A`` alone under a diamond."""
-    previous: _Edge | None
-    diamond: _Edge | None
+    previous: _OpenEdge | None
+    diamond: _OpenEdge | None
     """The nearest open diamond above, unless this edge is one."""
     if_false: Mask
     """Where the formula just inside the nearest diamond holds if ``B`` does not."""
@@ -47,7 +47,7 @@ class Descent:
         self._everywhere = np.ones(model.size, bool)
         self._nowhere = ~self._everywhere
         # Each node of the current branch, with the innermost edge that is open at it.
-        self._branch: list[tuple[int, _Edge | None]] = [(0, None)]
+        self._branch: list[tuple[int, _OpenEdge | None]] = [(0, None)]
 
     def __call__(self, split: int) -> Mask:
         truth, edge = self._left_decision(split), self._open_at(split)
@@ -59,7 +59,7 @@ class Descent:
             truth, edge = self._outside(diamond.into, truth), diamond.previous
         return truth
 
-    def _open_at(self, node: int) -> _Edge | None:
+    def _open_at(self, node: int) -> _OpenEdge | None:
         tree, branch = self._tree, self._branch
         below = []
         while tree.depth[node] >= len(branch) or branch[tree.depth[node]][0] != node:
@@ -70,7 +70,7 @@ class Descent:
             branch.append((node, self._closed_by(node) or self._opened(node, None, branch[-1][1])))
         return branch[-1][1]
 
-    def _closed_by(self, node: int) -> _Edge | None:
+    def _closed_by(self, node: int) -> _OpenEdge | None:
         """The edge into ``b(node)`` with its ``A`` filled in, if the node is a contributor."""
         tree, target = self._tree, self._tree.back[node]
         closed = None if target == node else self._branch[tree.depth[target]][1]
@@ -82,7 +82,7 @@ class Descent:
             edge = edge.previous
         return self._opened(target, truth if tree.is_left(node) else ~truth, closed.previous)
 
-    def _opened(self, into: int, a: Mask | None, previous: _Edge | None) -> _Edge:
+    def _opened(self, into: int, a: Mask | None, previous: _OpenEdge | None) -> _OpenEdge:
         decision = self._tree.decision[into]
         modal = is_existential(decision)
         guard = self._everywhere if modal or decision is TOP else label(self._model, decision)
@@ -91,13 +91,13 @@ class Descent:
         if_false = self._guarded(into, guard, self._nowhere)
         if_true = self._guarded(into, guard, self._everywhere)
         if modal or previous is None:
-            return _Edge(into, guard, previous, None, if_false, if_true)
+            return _OpenEdge(into, guard, previous, None, if_false, if_true)
         if_false, if_true = (
             previous.if_false | (previous.if_true & x) for x in (if_false, if_true)
         )
-        return _Edge(into, guard, previous, self._nearest_diamond(previous), if_false, if_true)
+        return _OpenEdge(into, guard, previous, self._nearest_diamond(previous), if_false, if_true)
 
-    def _nearest_diamond(self, edge: _Edge) -> _Edge | None:
+    def _nearest_diamond(self, edge: _OpenEdge) -> _OpenEdge | None:
         return edge if is_existential(self._tree.decision[edge.into]) else edge.diamond
 
     def _guarded(self, into: int, guard: Mask, truth: Mask) -> Mask:

@@ -14,12 +14,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from logic.bisimulation.evaluation import Calls, Evaluation, run
+from logic.bisimulation.evaluation import Evaluation
 from logic.bisimulation.refinement import History, refine, with_converses
 from logic.checker import side_by_side
 from logic.formula import Atom, Formula, Not, box, conjunction, diamond, disjunction
 from logic.model import KripkeModel
 from logic.models.flat import FlatModel
+from logic.recursion import Call, complete
 from logic.relations import RelationTerm
 
 # Without these bounds, a world with many successors would take quadratic time.
@@ -57,7 +58,7 @@ def distinguishing_within(
     history = refine(union, depth=depth, apart=(x, y), counting=counting)
     if history.separation(x, y) is None:
         return None
-    return run(_Distinguisher(union, history, counting).formula(x, y, prefers_box=False))
+    return complete(_Distinguisher(union, history, counting).formula(x, y, prefers_box=False))
 
 
 class _Challenge(NamedTuple):
@@ -79,7 +80,7 @@ class _Distinguisher:
         self._letters_at = self._evaluation.letters_at
         self._formulas: dict[tuple[int, int, bool], Formula] = {}
 
-    def formula(self, yes: int, no: int, prefers_box: bool) -> Calls[Formula]:
+    def formula(self, yes: int, no: int, prefers_box: bool) -> Call[Formula]:
         """A formula of least depth that is true at ``yes`` and false at ``no``."""
         depth = self._separation(yes, no)
         key = self._history.block_at(yes, depth), self._history.block_at(no, depth), prefers_box
@@ -131,7 +132,7 @@ class _Distinguisher:
     def _cost(self, move: _Challenge) -> tuple[int, int]:
         return sum(1 + self._separation(move.successor, rival) for rival in move.rivals), move.least
 
-    def _modality(self, move: _Challenge, prefers_box: bool) -> Calls[Formula]:
+    def _modality(self, move: _Challenge, prefers_box: bool) -> Call[Formula]:
         """``<R>`` of what excludes each rival, or ``[R]`` of what includes each."""
         is_box, relation, least, successor, rivals = move
         if len(rivals) > 1:  # a part that speaks of the successor's own paths settles more rivals

@@ -1,8 +1,7 @@
 """The truth of the formulas that ``distinguishing`` builds, at the few worlds where it asks."""
 
-from collections.abc import Generator
 from functools import lru_cache, partial
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +11,8 @@ from logic.connectives import connective, unsupported
 from logic.formula import And, Atom, Constant, Formula, Modality, Not, Or, subformulas
 from logic.models.flat import FlatModel, Mask, grouped, ranges
 from logic.models.reaching import edges_of
+from logic.recursion import Call, complete
 from logic.relations import RelationTerm
-
-T = TypeVar("T")
-Calls: TypeAlias = Generator[Any, Any, T]
-"""A function that would recurse: it yields each call that it needs, and is sent the result."""
 
 
 class Evaluation:
@@ -61,10 +57,10 @@ class Evaluation:
         for world in worlds:
             if len(self._truth) > patience:
                 return self._everywhere(f)[worlds].tolist()  # type: ignore[no-any-return]
-            found.append(run(self._holds(f, world)))
+            found.append(complete(self._holds(f, world)))
         return found
 
-    def _holds(self, f: Formula, world: int) -> Calls[bool]:
+    def _holds(self, f: Formula, world: int) -> Call[bool]:
         key = f, self._history.block_at(world, f.modal_depth)
         if key in self._truth:
             return self._truth[key]
@@ -121,17 +117,3 @@ class _SuccessorCounts:
         np.add.at(self._counts, self._sources[ranges(self._first[changed], lengths)], signs)
         self._worlds = worlds
         return self._counts >= count
-
-
-def run(calls: Calls[T]) -> T:
-    """The result of a function that would recurse."""
-    stack, result = [calls], None
-    while True:
-        try:
-            stack.append(stack[-1].send(result))
-            result = None
-        except StopIteration as finished:
-            stack.pop()
-            result = finished.value
-            if not stack:
-                return finished.value  # type: ignore[no-any-return]

@@ -17,7 +17,7 @@ from logic.limits import check_limit
 MAX_PLACED_WORLDS, MAX_PLACED_EDGES = 200, 1_000
 _GAP, _LARGEST_RING, _FEW_EDGES = 46, 8, 30
 
-Neighbours: TypeAlias = Sequence[Sequence[int]]
+Adjacent: TypeAlias = Sequence[Sequence[int]]
 
 
 def place_model(diagram: Diagram) -> Layout:
@@ -73,7 +73,7 @@ def _route(diagram: Diagram, centres: Sequence[complex]) -> tuple[float, Layout]
     return canvas.clutter, Layout(diagram, outlines, [curves[edge] for edge in edges], labels)
 
 
-def _spanning_forest(successors: Neighbours) -> tuple[list[int], list[list[int]]]:
+def _spanning_forest(successors: Adjacent) -> tuple[list[int], list[list[int]]]:
     """Each node's depth and children in a breadth-first search."""
     depth = [-1] * len(successors)
     children: list[list[int]] = [[] for _ in successors]
@@ -89,7 +89,7 @@ def _spanning_forest(successors: Neighbours) -> tuple[list[int], list[list[int]]
     return depth, children
 
 
-def _tidy_rows(depth: Sequence[int], children: Neighbours) -> list[float]:
+def _tidy_rows(depth: Sequence[int], children: Adjacent) -> list[float]:
     """A row for each leaf of the forest, and each other node in the middle of its children."""
     rows, free = [0.0] * len(depth), 0
     stack = [node for node in reversed(range(len(depth))) if depth[node] == 0]
@@ -102,7 +102,7 @@ def _tidy_rows(depth: Sequence[int], children: Neighbours) -> list[float]:
     return rows
 
 
-def _longest_paths(successors: Neighbours) -> list[int] | None:
+def _longest_paths(successors: Adjacent) -> list[int] | None:
     """Layers in which every edge goes forwards, unless there is a cycle."""
     waiting = Counter(target for targets in successors for target in targets)
     layers = [0] * len(successors)
@@ -116,7 +116,7 @@ def _longest_paths(successors: Neighbours) -> list[int] | None:
     return layers if len(ready) == len(successors) else None
 
 
-def _barycentric_rows(layers: Sequence[int], neighbours: Neighbours) -> list[float]:
+def _barycentric_rows(layers: Sequence[int], neighbours: Adjacent) -> list[float]:
     """Sort each layer by its neighbours' mean row (Sugiyama, Tagawa and Toda, 1981)."""
     columns: list[list[int]] = [[] for _ in range(max(layers) + 1)]
     for node, layer in enumerate(layers):
@@ -147,9 +147,9 @@ def _in_columns(diagram: Diagram, layers: Sequence[int], rows: Sequence[float]) 
     return [complex(xs[layer], row * height) for layer, row in zip(layers, rows, strict=True)]
 
 
-def _least_stress(neighbours: Neighbours) -> list[complex]:
+def _least_stress(neighbours: Adjacent) -> list[complex]:
     """Points whose distances follow the graph's, by stress majorisation (Gansner, Koren and
-    North, 2004). Neighbours end about 1 apart, with node 0 left of the middle.
+    North, 2004). Adjacent end about 1 apart, with node 0 left of the middle.
     """
     size = len(neighbours)
     distance = np.full((size, size), np.inf)

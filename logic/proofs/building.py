@@ -1,9 +1,9 @@
 """From the steps that the search reported to a proof, with only the steps that it rests on."""
 
-from collections.abc import Generator, Hashable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Hashable, Sequence
+from typing import Any
 
-from logic.proofs.linking import Links, Rows
+from logic.proofs.linking import Links, RowNumbers
 from logic.proofs.replay import Fact, Replay
 from logic.proofs.steps import Steps
 from logic.proofs.tables import Tables
@@ -19,14 +19,12 @@ from logic.prover.tracer import (
     Demand,
     Failure,
     Pigeons,
-    Reason,
     Shortfall,
+    Source,
     Valuation,
 )
+from logic.recursion import Call, complete
 from logic.relations import RelationTerm
-
-Proving: TypeAlias = Generator[Fact, None, int]
-"""Yields the facts that must have steps before it goes on, in place of recursion."""
 
 # A hint costs the checker the whole of a conjunction, so a longer one gives steps for its parts.
 MAX_HINTED = 32
@@ -41,7 +39,7 @@ class Log:
         self._deadline = deadline
         self._replays: dict[Hashable, Replay] = {}
 
-    def added(self, solver: Hashable, clause: Sequence[int], reason: Reason) -> None:
+    def added(self, solver: Hashable, clause: Sequence[int], reason: Source) -> None:
         (self._replays.get(solver) or self._start(solver)).add(clause, reason)
 
     def refuted(self, solver: Hashable, core: Sequence[int], pigeons: Pigeons | None) -> None:
@@ -67,7 +65,7 @@ class Builder:
         self.goal = self.tables.literal(problem.formula)
         self.assumptions = list(map(self.tables.literal, problem.assumptions))
         self.steps = Steps(self.tables)
-        self.rows = Rows(problem.conversion, self.steps)
+        self.rows = RowNumbers(problem.conversion, self.steps)
         self.links = Links(problem.conversion, self.steps, self.rows)
         self._rules = Rules(self.graph, searched(self.graph, problem.frame), [])
         self._has = self._rules.has
@@ -76,8 +74,8 @@ class Builder:
 
     def document(self) -> dict[str, Any]:
         """The proof, in the format ``proof/1``."""
-        refuted = self._prove(self.log.last) if self.log.last else self.rows.hint(TRUE)
-        hints = [refuted, self.links.link(self.problem.formula, -1)]
+        refuted = complete(self._prove(self.log.last)) if self.log.last else self.rows.hint(TRUE)
+        hints = [refuted, complete(self.links.link(self.problem.formula, -1))]
         steps = self.steps.rows
         if not steps or list(steps[-1][1]) != [self.goal]:
             steps.append(("propagation", [self.goal], list(filter(None, hints))))
@@ -90,18 +88,13 @@ class Builder:
             "steps": steps,
         }
 
-    def _prove(self, last: Fact) -> int:
-        stack = [(last, self._proving(last))]
-        while stack:
+    def _prove(self, fact: Fact) -> Call[int]:
+        if not fact.step:
             self.problem.deadline.check()
-            try:
-                if not (needed := next(stack[-1][1])).step:
-                    stack.append((needed, self._proving(needed)))
-            except StopIteration as finished:
-                stack.pop()[0].step = finished.value
-        return last.step
+            fact.step = yield from self._proving(fact)
+        return fact.step
 
-    def _proving(self, fact: Fact) -> Proving:
+    def _proving(self, fact: Fact) -> Call[int]:
         clause, reason = [self.rows[literal] for literal in fact.clause], fact.reason
         match reason:
             case Replay():
@@ -128,17 +121,17 @@ class Builder:
                 hints = [self.steps.demanded(r, self.rows[demand], self.rows[box], is_euclidean)]
             case _:  # a fact of another solver
                 assert isinstance(reason, Fact)
-                yield reason
+                yield self._prove(reason)
                 return reason.step
         return self.steps.propagate(clause, hints)
 
-    def _hints(self, causes: list[tuple[Fact, int]]) -> Generator[Fact, None, list[int]]:
+    def _hints(self, causes: list[tuple[Fact, int]]) -> Call[list[int]]:
         hints: list[int] = []
         spread: set[int] = set()
         for fact, forced in causes:
             if type(fact.reason) is not Definition:
                 if not fact.step:
-                    yield fact
+                    yield self._prove(fact)
                 hints.append(fact.step)
                 continue
             literal, part = fact.reason
@@ -185,7 +178,7 @@ class Builder:
             hints: list[int] = []
             for f, written in zip(self.problem.assumptions, self.assumptions, strict=True):
                 if self.problem.conversion.literal(f) == literals[0]:
-                    hints += steps.add("assumption", [written]), self.links.link(f, 1)
+                    hints += steps.add("assumption", [written]), complete(self.links.link(f, 1))
             return hints
         r, body = self.tables.boxes[rows[abs(literals[0])]]
         if name == "D":
@@ -194,11 +187,11 @@ class Builder:
             return [steps.distribute(r, body, [rows[TRUE]], self._true())]
         return [steps.axiom(name, *clause)]
 
-    def _failure(self, failure: Failure, lemma: Sequence[int]) -> Generator[Fact, None, list[int]]:
+    def _failure(self, failure: Failure, lemma: Sequence[int]) -> Call[list[int]]:
         """The modal rule lifts a successor's core to its parent."""
         (diamond, witness, core), rows, steps = failure, self.rows, self.steps
         relation, body = self.graph.boxes[-diamond]
-        yield (refuted := self.log.core(core))
+        yield self._prove(refuted := self.log.core(core))
         passed = [literal for literal in core if literal not in witness]
         hints = self._carried(relation, passed, lemma)
         r, others = self.tables.relation(relation), [-rows[literal] for literal in passed]
@@ -227,16 +220,16 @@ class Builder:
             ]
         return [*hints, steps.distribute(r, head, others, premise), *axioms]
 
-    def _shortfall(
-        self, short: Shortfall, lemma: Sequence[int]
-    ) -> Generator[Fact, None, list[int]]:
+    def _shortfall(self, short: Shortfall, lemma: Sequence[int]) -> Call[list[int]]:
         """The cores show that the cases cover every successor, and the rule ``count`` adds up."""
         graph, rows, steps = self.graph, self.rows, self.steps
         cases = [case[0] if len(case) == 1 else graph.cube(case) for case in short.cases]
         replay = self._defining([*cases, *(x for case in short.cases for x in case)])
         for core in short.cores:
             replay.add((fact := self.log.core(core)).clause, fact)
-        yield (cover := replay.add([*cases, *(-literal for literal in short.passed)], None))
+        yield self._prove(
+            cover := replay.add([*cases, *(-literal for literal in short.passed)], None)
+        )
 
         hints = self._carried(short.relation, short.passed, lemma)
         r = self.tables.relation(short.relation)
@@ -249,14 +242,14 @@ class Builder:
         weights += [sum(weights)] * len(short.passed)
         return [*hints, steps.add("count", clause, cover.step, weights)]
 
-    def _valuation(self, lemma: Sequence[int]) -> Generator[Fact, None, list[int]]:
+    def _valuation(self, lemma: Sequence[int]) -> Call[list[int]]:
         """The modal rule lifts a tautology."""
         boxes, rows = self.graph.boxes, self.rows
         lemma = sorted(lemma, reverse=True)
         relation, head = boxes[lemma[0]]
         others = [-boxes[-diamond][1] for diamond in lemma[1:]]
         replay = self._defining(self.graph.below([head, *others], self.problem.deadline))
-        yield (premise := replay.add([head, *others], None))
+        yield self._prove(premise := replay.add([head, *others], None))
         r = self.tables.relation(relation)
         return [self.steps.distribute(r, rows[head], map(rows.__getitem__, others), premise.step)]
 

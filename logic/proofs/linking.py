@@ -4,7 +4,6 @@ The graph flattens and simplifies, and none of that is trusted. Each direction o
 proved only if it is needed, and not at all where the two have the same shape.
 """
 
-from collections.abc import Generator
 from typing import TypeAlias
 
 from logic.formula import And, Box, Formula, Iff, Modality, Not, Or
@@ -12,14 +11,13 @@ from logic.proofs.steps import Steps
 from logic.prover.conversion import SIGNS, Conversion
 from logic.prover.graph import FALSE, TRUE
 from logic.prover.reduction import reduced
+from logic.recursion import Call
 from logic.relations import UNIVERSAL, BuiltRelation, Converse
 
 Signed: TypeAlias = tuple[Formula, int]
-Linking: TypeAlias = Generator[Signed, int, int]
-"""Yields the links that it needs and is sent their steps, in place of recursion."""
 
 
-class Rows(dict[int, int]):
+class RowNumbers(dict[int, int]):
     """The proof's literal for each literal of the graph, made on first use."""
 
     def __init__(self, conversion: Conversion, steps: Steps) -> None:
@@ -50,30 +48,17 @@ class Rows(dict[int, int]):
 class Links:
     """The link of a formula with the sign 1 says that it implies its literal. -1 negates both."""
 
-    def __init__(self, conversion: Conversion, steps: Steps, rows: Rows) -> None:
+    def __init__(self, conversion: Conversion, steps: Steps, rows: RowNumbers) -> None:
         self._conversion, self._steps, self._rows = conversion, steps, rows
         self._known, self._written = conversion.known, steps.tables.literal
         self._done: dict[Signed, int] = {}
 
-    def link(self, formula: Formula, sign: int) -> int:
+    def link(self, formula: Formula, sign: int) -> Call[int]:
         """The step, or 0 if the formula and its literal are one row."""
-        stack: list[tuple[Signed, Linking]] = []
-        wanted: Signed | None = formula, sign
-        step = 0
-        while wanted or stack:
-            self._conversion.deadline.check()
-            try:
-                if wanted is None:
-                    wanted = stack[-1][1].send(step)
-                elif self._is_linked(*(key := self._stripped(*wanted))):
-                    step, wanted = self._done.get(key, 0), None
-                else:
-                    stack.append((key, self._linking(*key)))
-                    wanted = next(stack[-1][1])
-            except StopIteration as finished:
-                step = self._done[stack.pop()[0]] = finished.value
-                wanted = None
-        return step
+        self._conversion.deadline.check()
+        if not self._is_linked(*(key := self._stripped(formula, sign))):
+            self._done[key] = yield from self._linking(*key)
+        return self._done.get(key, 0)
 
     def _stripped(self, f: Formula, sign: int) -> Signed:
         """Without a ``~`` that is only the sign of a literal."""
@@ -82,7 +67,7 @@ class Links:
     def _is_linked(self, f: Formula, sign: int) -> bool:
         return self._written(f) == self._rows[self._known[f]] or (f, sign) in self._done
 
-    def _linking(self, f: Formula, sign: int) -> Linking:
+    def _linking(self, f: Formula, sign: int) -> Call[int]:
         source, target = sign * self._written(f), sign * self._known[f]
         clause, rows = [-source, self._rows[target]], self._rows
         if target == TRUE:
@@ -92,19 +77,19 @@ class Links:
         elif type(f) in SIGNS:
             hints = yield from self._junction(f, sign)
         elif isinstance(f, Not):
-            hints = [-abs(source), (yield f.operand, -sign), -abs(source)]
+            hints = [-abs(source), (yield self.link(f.operand, -sign)), -abs(source)]
         elif isinstance(f, Iff):
             hints = yield from self._equivalence(f, sign, clause)
         elif (
             isinstance(f, Modality) and (simpler := reduced(f, self._conversion.frame)) is not None
         ):
-            hints = [(yield simpler, sign), *self._reduction(f, sign, simpler)]
+            hints = [(yield self.link(simpler, sign)), *self._reduction(f, sign, simpler)]
         else:
             assert isinstance(f, Modality)
-            return self._modality(f, sign, (yield f.operand, sign))
+            return self._modality(f, sign, (yield self.link(f.operand, sign)))
         return self._steps.propagate(clause, hints)
 
-    def _junction(self, f: Formula, sign: int) -> Generator[Signed, int, list[int]]:
+    def _junction(self, f: Formula, sign: int) -> Call[list[int]]:
         """As conjunctions: from the top down through one side, and up through the other."""
         known, rows, flattened = self._known, self._rows, self._conversion.flattened or ()
         own = SIGNS[type(f)][0]
@@ -123,20 +108,18 @@ class Links:
         hints = sorted(-self._written(g) for g in inner)
         for h, side in leaves:
             if not self._is_linked(h, side * sign * own):
-                yield h, side * sign * own
+                yield self.link(h, side * sign * own)
             hints.append(self._done.get((h, side * sign * own), 0))
         conjuncts = self._conversion.graph.conjuncts
         hints += [rows.hint(literal) for literal in leaves.values() if literal in conjuncts]
         hints.append(rows.hint(known[f]))
         return hints if sign == own else hints[::-1]
 
-    def _equivalence(
-        self, f: Iff, sign: int, clause: list[int]
-    ) -> Generator[Signed, int, list[int]]:
+    def _equivalence(self, f: Iff, sign: int, clause: list[int]) -> Call[list[int]]:
         graph, rows, steps = self._conversion.graph, self._rows, self._steps
         links: list[int] = []
         for operand in f._operands:
-            links += (yield operand, 1), (yield operand, -1)
+            links += (yield self.link(operand, 1)), (yield self.link(operand, -1))
         (g, s), (h, t) = self._stripped(f.left, 1), self._stripped(f.right, 1)
         a, b, own = s * self._known[g], t * self._known[h], -self._written(f)
         unequal = [graph.conjunction([a, -b]), graph.conjunction([-a, b])]

@@ -14,7 +14,7 @@ from logic.prover.deadline import Deadline
 from logic.prover.graph import FALSE, TRUE
 from logic.prover.local import Codes
 from logic.prover.sat import TracingSolver
-from logic.prover.tracer import Definition, Pigeons, Reason
+from logic.prover.tracer import Definition, Pigeons, Source
 
 
 class Fact:
@@ -24,7 +24,7 @@ class Fact:
     watched: list[int]
 
     def __init__(
-        self, clause: Sequence[int], reason: Reason | Pigeons | Fact | Replay, time: float
+        self, clause: Sequence[int], reason: Source | Pigeons | Fact | Replay, time: float
     ) -> None:
         self.clause, self.reason, self.time = clause, reason, time
         self.step = 0
@@ -40,7 +40,7 @@ class Replay:
         self._short: list[Fact] = []
         self._indexed = 0
 
-    def add(self, clause: Sequence[int], reason: Reason | Pigeons | Fact | None) -> Fact:
+    def add(self, clause: Sequence[int], reason: Source | Pigeons | Fact | None) -> Fact:
         """One more fact. Without a reason, it follows from those before it."""
         fact = Fact(clause, self if reason is None else reason, len(self.facts))
         self.facts.append(fact)

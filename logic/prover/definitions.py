@@ -6,7 +6,7 @@ from itertools import chain, filterfalse
 from logic.prover.deadline import Deadline
 from logic.prover.graph import FALSE
 from logic.prover.rules import Rules
-from logic.prover.tracer import Axiom, Definition, Reason
+from logic.prover.tracer import Axiom, Definition, Source
 
 # A disjunction up to this size is written into its parent's clause, without a variable.
 MAX_INLINED = 8
@@ -50,7 +50,7 @@ class Definitions:
             self._apply_properties(literal)
         return self.known[literal]
 
-    def reasons(self, literal: int) -> list[Reason]:
+    def reasons(self, literal: int) -> list[Source]:
         """Why each clause of a known literal holds."""
         if abs(literal) in self._graph.conjuncts:
             return [Definition(literal, part) for part in self._parts(literal)]

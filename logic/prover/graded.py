@@ -1,4 +1,4 @@
-"""Successors in the numbers that a world's graded literals ask for.
+"""Copies in the numbers that a world's graded literals ask for.
 
 A *cube* gives each body of those literals a truth value, and the question is how many successors of
 each cube to have. That is an integer program, so a count costs its digits and not its size. It is
@@ -18,7 +18,7 @@ from logic.prover.tracer import Shortfall
 from logic.prover.worlds import World
 from logic.relations import RelationTerm
 
-Successors: TypeAlias = list[tuple[World, int]]
+Copies: TypeAlias = list[tuple[World, int]]
 
 
 class Bound(NamedTuple):
@@ -58,7 +58,7 @@ class Counting:
 
     def solve(
         self, deadline: Deadline
-    ) -> Generator[list[int], World | list[int] | None, Successors | Shortfall]:
+    ) -> Generator[list[int], World | list[int] | None, Copies | Shortfall]:
         """Yields cubes, is sent a world or a core for each, and returns the answer."""
         while True:
             bounds = self._given + self._on_cubes

@@ -11,7 +11,7 @@ from typing import TypeVar
 from logic.prover.deadline import Deadline
 from logic.relations import BuiltRelation, RelationTerm
 
-Key = TypeVar("Key", bound=tuple[object, ...])
+_Key = TypeVar("_Key", bound=tuple[object, ...])
 
 TRUE = 1
 FALSE = -TRUE
@@ -67,7 +67,7 @@ class Graph:
         key = tuple(sorted(literals))
         return self._node(self.conjuncts, key, max(self.depths[abs(literal)] for literal in key))
 
-    def _node(self, kind: dict[int, Key], key: Key, depth: int) -> int:
+    def _node(self, kind: dict[int, _Key], key: _Key, depth: int) -> int:
         node = self.nodes.setdefault(key, len(self.depths))
         if node == len(self.depths):
             kind[node] = key

@@ -13,7 +13,7 @@ from logic.prover.rules import Rules
 from logic.prover.sat import Solver, check_memory
 from logic.prover.shortcuts import Shortcuts
 from logic.prover.shortcuts.pigeonhole import too_many_pigeons
-from logic.prover.tracer import Axiom, Reason, Tracer
+from logic.prover.tracer import Axiom, Source, Tracer
 
 _BYTES_PER_VARIABLE = 256
 
@@ -129,7 +129,7 @@ class LocalSolver:
         """The letters that the solver last made true."""
         return list(filter(self.graph.letters.__contains__, self.assignment()))
 
-    def forbid(self, literals: Iterable[int], reason: Reason) -> None:
+    def forbid(self, literals: Iterable[int], reason: Source) -> None:
         """Learn that no world makes all of these literals true."""
         clause = [-literal for literal in literals]
         self.sat.add(map(self.codes.__getitem__, clause))

@@ -28,9 +28,9 @@ from logic.relations import RelationTerm
 
 Outcome: TypeAlias = World | list[int]
 """A world that satisfies a request, or a core."""
-Edge: TypeAlias = tuple[World, RelationTerm, Sequence[int]]
+Parent: TypeAlias = tuple[World, RelationTerm, Sequence[int]]
 """Where there are demands: the parent, the relation that leads from it, and the barred boxes."""
-Request: TypeAlias = tuple[list[int], Edge | None]
+Request: TypeAlias = tuple[list[int], Parent | None]
 Visit: TypeAlias = Generator[Request, Outcome, Outcome]
 """Yields the requests for its successors and is sent their outcomes, in place of recursion."""
 
@@ -89,7 +89,7 @@ class Search:
         outcome: Outcome | None = None
         while True:
             try:
-                request, edge = next(stack[-1]) if outcome is None else stack[-1].send(outcome)
+                request, parent = next(stack[-1]) if outcome is None else stack[-1].send(outcome)
             except StopIteration as finished:
                 result: Outcome = finished.value
                 stack.pop()
@@ -97,16 +97,16 @@ class Search:
                     return result
                 outcome = result
             else:
-                stack.append(self._start(len(stack), request, edge))
+                stack.append(self._start(len(stack), request, parent))
                 outcome = None
 
-    def _start(self, depth: int, request: list[int], edge: Edge | None) -> Visit:
+    def _start(self, depth: int, request: list[int], parent: Parent | None) -> Visit:
         if depth < OWN_LAYERS and self.is_layered:
             layer = self.layers[depth]
             layer.make_room(request)
             if self.shortcuts.padding and (padding := layer.padding.of(request)):
                 return self._visit_padded(depth, request, padding)
-        return self._visit(depth, request, edge)
+        return self._visit(depth, request, parent)
 
     def _layer(self, depth: int) -> Layer:
         """Where a request can come back at any depth, all depths share a layer."""
@@ -129,14 +129,14 @@ class Search:
         self.layers[depth].padding.failed()
         return (yield from self._visit(depth, request, None))
 
-    def _visit(self, depth: int, request: list[int], edge: Edge | None) -> Visit:
+    def _visit(self, depth: int, request: list[int], parent: Parent | None) -> Visit:
         """Try assignments until all the diamonds of one have successors."""
         layer, rules = self._layer(depth), self.rules
         local, pool = layer.local, layer.pool
         self.mirroring.credit()
         assumptions = local.encode(request)
-        if edge:  # barred boxes are false, but no successor is sought to make them so
-            assumptions += [local.codes[-box] for box in edge[2]]
+        if parent:  # barred boxes are false, but no successor is sought to make them so
+            assumptions += [local.codes[-box] for box in parent[2]]
         demands = self.demands.setdefault(frozenset(request), {}) if rules.has_demands else {}
         while (core := local.refute(request, assumptions)) is None:
             # A successor may use the same solver, so the assignment is read first.
@@ -150,7 +150,7 @@ class Search:
                 met = [demand for _, demand, _ in demands if demand in true]
                 world.literals = self.definitions.justified(request + rules.assumed + met, true)
                 asked = proposal(rules, world, true, demands)
-                if edge and rules.unmet(edge[1], world.boxes, edge[0].literals):
+                if parent and rules.unmet(parent[1], world.boxes, parent[0].literals):
                     return world  # the parent will start again, so going deeper would be wasted
 
             if not (asked.diamonds or asked.counts):
@@ -192,8 +192,8 @@ class Search:
                 if solved and (arrow := self.mirroring.mirror(solved, relation, request)):
                     world.arrows.append(arrow)
                     continue
-                edge = (world, relation, barred) if rules.has_demands else None
-                if not isinstance(outcome := (yield request, edge), World):
+                parent = (world, relation, barred) if rules.has_demands else None
+                if not isinstance(outcome := (yield request, parent), World):
                     layer.learn(Failure(diamond, witness, outcome), asked.carried.get(relation, ()))
                     return False
                 successor = outcome
@@ -221,7 +221,7 @@ class Search:
     ) -> Generator[Request, Outcome, bool]:
         """The same for the successors by a relation on which there are bounds."""
         barred = asked.barred.get(relation, ())
-        edge = (world, relation, barred) if self.rules.has_demands else None
+        parent = (world, relation, barred) if self.rules.has_demands else None
         own = world.literals if relation in self.rules.reflexive else None
         counting = Counting(self.graph, relation, asked.counts[relation], own, asked.true)
         steps, outcome = counting.solve(self.deadline), None
@@ -231,7 +231,7 @@ class Search:
             except StopIteration as finished:
                 result = finished.value
                 break
-            outcome = pool.find(request, barred) or (yield request, edge)
+            outcome = pool.find(request, barred) or (yield request, parent)
             if isinstance(outcome, World) and not self._admit(world, relation, outcome, demands):
                 return False
         if isinstance(result, Shortfall):

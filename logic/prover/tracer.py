@@ -53,7 +53,7 @@ class Valuation(NamedTuple):
     """The clause is ``[]a | <>b | …``, and ``a | b | …`` is a tautology."""
 
 
-Reason: TypeAlias = Definition | Axiom | Demand | Failure | Shortfall | Valuation
+Source: TypeAlias = Definition | Axiom | Demand | Failure | Shortfall | Valuation
 
 
 class Pigeons(NamedTuple):
@@ -70,7 +70,7 @@ class Pigeons(NamedTuple):
 class Tracer(Protocol):
     """Is told of each step, in the graph's literals. ``solver`` tells the SAT solvers apart."""
 
-    def added(self, solver: Hashable, clause: Sequence[int], reason: Reason) -> None:
+    def added(self, solver: Hashable, clause: Sequence[int], reason: Source) -> None:
         """A solver was given a clause."""
 
     def refuted(self, solver: Hashable, core: Sequence[int], pigeons: Pigeons | None) -> None:

@@ -24,39 +24,39 @@ from trees.decisions import is_existential, must_point_above, negation
 # States and images are remembered up to this many each, and fewer where they are large.
 _KEPT = 300_000
 
-Worlds: TypeAlias = int
-Image: TypeAlias = Callable[[Worlds], Worlds]
+WorldMask: TypeAlias = int
+Image: TypeAlias = Callable[[WorldMask], WorldMask]
 
 # What a back-edge to an item does. One to its contributor only meets condition 4.
 _BARRED, _CLOSES, _IDLE = range(3)
 # The predecessors by its diamond if it has one, whether it goes left, the worlds at which what
 # follows it matters, and what a back-edge to it does.
-Item: TypeAlias = tuple[Image | None, bool, Worlds, int]
+Item: TypeAlias = tuple[Image | None, bool, WorldMask, int]
 Stack: TypeAlias = tuple[Item, ...]
 
 
-class _Edge(NamedTuple):
+class _Option(NamedTuple):
     """A decision on one side of a split."""
 
     decision: Formula
     left: bool
-    truth: Worlds
+    truth: WorldMask
     backward: Image | None
     forward: Image | None
     must_point: bool
 
 
-class _Plan(NamedTuple):
+class _Blueprint(NamedTuple):
     """A subtree, the item that its top points back to, and whether that closes the item."""
 
     splits: int
     decision: Formula | None = None
-    children: tuple["_Plan", ...] = ()
+    children: tuple["_Blueprint", ...] = ()
     back: int | None = None
     closes: bool = False
 
 
-_LEAF = _Plan(0)
+_LEAF = _Blueprint(0)
 
 
 class BranchAndBound:
@@ -81,7 +81,7 @@ class BranchAndBound:
         self._classes = [self._among(initials[classes == c]) for c in np.unique(classes)]
         self._pairs = [(self._edge(d, True), self._edge(negation(d), False)) for d in decisions]
         self._questions = {left.truth: left.decision for left, _ in reversed(self._pairs)}
-        self._failed: dict[tuple[Worlds, Stack], int] = {}
+        self._failed: dict[tuple[WorldMask, Stack], int] = {}
         self._least = lru_cache(self._kept)(
             lambda group: sum(group & c > 0 for c in self._classes) - 1
         )
@@ -93,7 +93,7 @@ class BranchAndBound:
             return None
         draft = Draft()
         # With each node go the nodes that a back-edge to each item of its context points to.
-        stack: list[tuple[int, _Plan, list[int]]] = [(0, plan, [])]
+        stack: list[tuple[int, _Blueprint, list[int]]] = [(0, plan, [])]
         while stack:
             node, plan, targets = stack.pop()
             children = () if plan.decision is None else draft.split(node, plan.decision, True)
@@ -105,7 +105,7 @@ class BranchAndBound:
                 )
         return draft
 
-    def _solve(self, group: Worlds, stack: Stack, budget: int) -> _Plan | None:
+    def _solve(self, group: WorldMask, stack: Stack, budget: int) -> _Blueprint | None:
         """A subtree for instances of several classes. It recurses no deeper than the budget."""
         if budget < self._least(group):
             return None
@@ -124,13 +124,13 @@ class BranchAndBound:
             else:
                 found = self._both(left, right, lefts, group ^ lefts, stack, truths, budget - 1)
             if found:
-                return _Plan(1 + found[0].splits + found[1].splits, left.decision, found)
+                return _Blueprint(1 + found[0].splits + found[1].splits, left.decision, found)
         if len(self._failed) > self._kept:
             self._failed.clear()
         self._failed[group, stack] = budget
         return None
 
-    def _last_split(self, group: Worlds, stack: Stack) -> _Plan | None:
+    def _last_split(self, group: WorldMask, stack: Stack) -> _Blueprint | None:
         one = next(group & c for c in self._classes if group & c)
         wanted = one, group ^ one
         # A context is monotone: a split can part only the instances that true and false part.
@@ -138,22 +138,22 @@ class BranchAndBound:
         if any(not least & ~lefts and not lefts & ~most for lefts in wanted):
             for truth, decision in self._questions.items():
                 if group & _filled(stack, truth)[0] in wanted:
-                    return _Plan(1, decision, (_LEAF, _LEAF))
+                    return _Blueprint(1, decision, (_LEAF, _LEAF))
         return None
 
     def _both(
         self,
-        left: _Edge,
-        right: _Edge,
-        lefts: Worlds,
-        rights: Worlds,
+        left: _Option,
+        right: _Option,
+        lefts: WorldMask,
+        rights: WorldMask,
         stack: Stack,
-        truths: list[Worlds],
+        truths: list[WorldMask],
         budget: int,
-    ) -> tuple[_Plan, _Plan] | None:
+    ) -> tuple[_Blueprint, _Blueprint] | None:
         """Subtrees for the two sides of a split that parts the instances."""
 
-        def within(for_left: Stack, for_right: Stack) -> tuple[_Plan, _Plan] | None:
+        def within(for_left: Stack, for_right: Stack) -> tuple[_Blueprint, _Blueprint] | None:
             least, rest = self._least(lefts), self._least(rights)
             for own in range(least, budget - rest + 1) if rest else [budget]:
                 if first := self._enter(left, lefts, self._narrowed(for_left, lefts), truths, own):
@@ -177,8 +177,8 @@ class BranchAndBound:
         return None
 
     def _enter(
-        self, edge: _Edge, group: Worlds, stack: Stack, truths: list[Worlds], budget: int
-    ) -> _Plan | None:
+        self, edge: _Option, group: WorldMask, stack: Stack, truths: list[WorldMask], budget: int
+    ) -> _Blueprint | None:
         """A subtree below an edge, with any back-edge from its top, or none."""
         if not self._least(group):
             return _LEAF
@@ -200,32 +200,32 @@ class BranchAndBound:
                 return plan._replace(back=i, closes=target == _CLOSES)
         return None
 
-    def _narrowed(self, stack: Stack, group: Worlds) -> Stack:
+    def _narrowed(self, stack: Stack, group: WorldMask) -> Stack:
         """The context without the worlds of other instances."""
         worlds = self._image(UNIVERSAL, 1)(group)
         return tuple((backward, left, own & worlds, to) for backward, left, own, to in stack)
 
-    def _edge(self, d: Formula, left: bool) -> _Edge:
+    def _edge(self, d: Formula, left: bool) -> _Option:
         truth = _packed(label(self._union, d))
         if is_existential(d):
             images = self._image(d.relation, d.count), self._image(converse(d.relation), 1)
-            return _Edge(d, left, truth, *images, False)
-        return _Edge(d, left, truth, None, None, must_point_above(d))
+            return _Option(d, left, truth, *images, False)
+        return _Option(d, left, truth, None, None, must_point_above(d))
 
     def _new_image(self, relation: RelationTerm, count: int) -> Image:
         @lru_cache(self._kept)
-        def image(worlds: Worlds) -> Worlds:
+        def image(worlds: WorldMask) -> WorldMask:
             data = np.frombuffer(worlds.to_bytes(self._union.size // 8 + 1, "little"), np.uint8)
             mask = np.unpackbits(data, count=self._union.size, bitorder="little").view(bool)
             return _packed(predecessors(self._union, relation, mask, count))
 
         return image
 
-    def _among(self, worlds: Indices) -> Worlds:
+    def _among(self, worlds: Indices) -> WorldMask:
         return sum(1 << world for world in worlds.tolist())
 
 
-def _filled(stack: Stack, truth: Worlds) -> list[Worlds]:
+def _filled(stack: Stack, truth: WorldMask) -> list[WorldMask]:
     """Where the formula from each item on holds, if what fills the hole holds at ``truth``."""
     truths = [truth]
     for backward, left, worlds, _ in reversed(stack):
@@ -240,5 +240,5 @@ def _barred(item: Item) -> Item:
     return *item[:3], _BARRED
 
 
-def _packed(mask: Mask) -> Worlds:
+def _packed(mask: Mask) -> WorldMask:
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")

@@ -4,6 +4,7 @@ from logic.errors import EngineFault, InputError
 from logic.formula import BOTTOM, TOP, Formula, Graded, Iff, diamond, subformulas
 from logic.limits import check_limit
 from logic.prover import is_valid
+from logic.recursion import complete
 from logic.syntax.printer import abbreviate
 from trees.conditions import no_back_edges
 from trees.construction.context import Context
@@ -12,7 +13,7 @@ from trees.construction.knowledge import AllModels, Ignorance
 from trees.construction.propositional import expansion
 from trees.construction.questions import Questioner
 from trees.construction.relaxation import Relaxation
-from trees.construction.site import Tip, complete
+from trees.construction.site import Tip
 from trees.family import MODAL, Family, allows, check_family
 from trees.tree import ModalTree
 

@@ -27,13 +27,14 @@ from logic.formula import (
     with_operands,
 )
 from logic.limits import check_limit
+from logic.recursion import Call, complete
 from logic.rewriting import negate
 from trees.construction.basic import as_conjunction, with_part
 from trees.construction.context import Context
 from trees.construction.counting import chain_to, sum_of_counts
 from trees.construction.draft import NO, YES
 from trees.construction.knowledge import AllModels
-from trees.construction.site import Call, Exits, Tip, complete
+from trees.construction.site import Exits, Tip
 from trees.construction.spelling import Speller
 from trees.decisions import is_literal
 from trees.family import GRADED, MODAL, Family

@@ -6,10 +6,11 @@ from logic.bisimulation import distinguishing_formula
 from logic.checker import side_by_side
 from logic.errors import InputError
 from logic.formula import Formula
+from logic.recursion import complete
 from trees.construction.draft import MAX_BUILT_NODES
 from trees.construction.knowledge import SomeWorlds
 from trees.construction.questions import Questioner
-from trees.construction.site import Tip, complete
+from trees.construction.site import Tip
 from trees.dataset import ModalDataset
 from trees.family import GRADED, MODAL, Family
 from trees.tree import ModalTree

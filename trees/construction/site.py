@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 from logic.formula import TOP, Formula
 from logic.rewriting import negate
 from trees.construction.anchors import Anchor, AnchoredDraft
 from trees.construction.context import Context
 from trees.construction.knowledge import Knowledge
-
-T = TypeVar("T")
 
 
 class Tip(NamedTuple):
@@ -38,24 +36,6 @@ class Exits:
         self.failed += other.failed
         self.trivial += other.trivial
         return self
-
-
-Call: TypeAlias = Generator["Call[Any]", Any, T]
-"""A call that yields its inner calls and is sent their results, in place of recursion."""
-
-
-def complete(call: Call[T]) -> T:
-    """Run a call to its end."""
-    stack: list[Call[Any]] = [call]
-    result: Any = None
-    while stack:
-        try:
-            stack.append(stack[-1].send(result))
-            result = None
-        except StopIteration as finished:
-            stack.pop()
-            result = finished.value
-    return result  # type: ignore[no-any-return]
 
 
 class Site:

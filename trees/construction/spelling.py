@@ -11,13 +11,14 @@ from abc import abstractmethod
 
 from logic.connectives import unsupported
 from logic.formula import BOTTOM, TOP, And, Formula, Iff, Modality, Not, with_operands
+from logic.recursion import Call
 from logic.rewriting import negate
 from trees.construction.anchors import Anchor
 from trees.construction.context import Context
 from trees.construction.counting import sum_of_counts
 from trees.construction.planning import Planner
 from trees.construction.sample import lay, true_at_sample
-from trees.construction.site import Call, Exits, Site, Tip
+from trees.construction.site import Exits, Site, Tip
 from trees.decisions import is_literal
 from trees.paths import Path, path_formula
 

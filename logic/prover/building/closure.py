@@ -8,8 +8,8 @@ from logic.prover.deadline import Deadline
 from logic.prover.rules import Rules
 from logic.relations import BuiltRelation, Converse, Relation
 
-Rows: TypeAlias = dict[int, set[int]]
-Successors: TypeAlias = dict[Relation, Rows]
+Seen: TypeAlias = dict[int, set[int]]
+Successors: TypeAlias = dict[Relation, Seen]
 
 
 def closed(rules: Rules, sketch: Sketch, deadline: Deadline) -> Successors:
@@ -43,7 +43,7 @@ def closed(rules: Rules, sketch: Sketch, deadline: Deadline) -> Successors:
     return successors
 
 
-def _join_paths(rows: Rows, deadline: Deadline) -> None:
+def _join_paths(rows: Seen, deadline: Deadline) -> None:
     """Later worlds come first, since they mostly lie deeper and are then complete."""
     done: set[int] = set()
     edges = 0
@@ -60,7 +60,7 @@ def _join_paths(rows: Rows, deadline: Deadline) -> None:
         check_size(0, edges)
 
 
-def _join_clusters(rows: Rows, is_transitive: bool, deadline: Deadline) -> None:
+def _join_clusters(rows: Seen, is_transitive: bool, deadline: Deadline) -> None:
     """Worlds that have a predecessor form clusters, in which each sees all."""
     targets = set().union(*rows.values())
     links: dict[int, list[int]] = defaultdict(list)
@@ -70,7 +70,7 @@ def _join_clusters(rows: Rows, is_transitive: bool, deadline: Deadline) -> None:
         links[first] += seen
         for target in seen:
             links[target].append(first)
-    cluster_of: Rows = {}
+    cluster_of: Seen = {}
     for first in targets:
         cluster: set[int] = set()
         stack = [first]

@@ -40,7 +40,7 @@ _Explain = Annotated[bool, typer.Option("--explain", help="Show the proof, if an
 
 
 @dataclass(frozen=True)
-class _Question:
+class _Verdicts:
     """Validity or satisfiability: how to decide it, and how to word the answer."""
 
     decide: Callable[..., bool]
@@ -55,10 +55,10 @@ class _Question:
         return {Status.YES: self.yes, Status.NO: self.no}.get(status, "undecided")
 
 
-_VALIDITY = _Question(
+_VALIDITY = _Verdicts(
     logic.is_valid, "valid", "not valid", logic.countermodel, "countermodel", Status.NO, Status.YES
 )
-_SATISFIABILITY = _Question(
+_SATISFIABILITY = _Verdicts(
     logic.is_satisfiable,
     "satisfiable",
     "unsatisfiable",
@@ -70,10 +70,10 @@ _SATISFIABILITY = _Question(
 
 
 @dataclass(frozen=True)
-class _Request:
+class _Invocation:
     """A question with the command's options."""
 
-    question: _Question
+    question: _Verdicts
     frame: Frame
     assuming: list[Formula]
     timeout: float | None
@@ -98,7 +98,7 @@ class _Answer:
     """Why it is undecided."""
 
 
-def _add_command(name: str, question: _Question, summary: str) -> None:
+def _add_command(name: str, question: _Verdicts, summary: str) -> None:
     @mdt.command(name, help=f"{summary} The logic is K, unless --frame names another.")
     def ask(
         formula: FormulaText = None,
@@ -115,7 +115,7 @@ def _add_command(name: str, question: _Question, summary: str) -> None:
         if output is not None:
             output_format(output)  # a wrong suffix is refused before the work, not after it
         context = given_frame(frame), given_assumptions(assume), timeout
-        request = _Request(question, *context, smallest, output, proof, explain, json)
+        request = _Invocation(question, *context, smallest, output, proof, explain, json)
         formulas = given_formulas(formula, file, has_frame=bool(frame))
         plan_outputs(output, proof)
         _warn_of_misreadings(request, conjunction([*formulas, *request.assuming]))
@@ -137,7 +137,7 @@ _add_command("prove", _VALIDITY, "Decide whether a formula is valid, or show a c
 _add_command("sat", _SATISFIABILITY, "Decide whether a formula is satisfiable, and show a model.")
 
 
-def _warn_of_misreadings(request: _Request, f: Formula) -> None:
+def _warn_of_misreadings(request: _Invocation, f: Formula) -> None:
     if isinstance(request.frame, dict):
         used = relations_in(f)
         for relation in request.frame:
@@ -154,7 +154,7 @@ def _warn_of_misreadings(request: _Request, f: Formula) -> None:
             )
 
 
-def _decide(request: _Request, f: Formula) -> _Answer:
+def _decide(request: _Invocation, f: Formula) -> _Answer:
     question = request.question
     try:
         if request.proof is None and not request.explain:
@@ -165,7 +165,7 @@ def _decide(request: _Request, f: Formula) -> _Answer:
     return _Answer(question.has_model if proof is None else question.has_proof, proof)
 
 
-def _result(request: _Request, f: Formula, answer: _Answer) -> dict[str, Any]:
+def _result(request: _Invocation, f: Formula, answer: _Answer) -> dict[str, Any]:
     question, status = request.question, answer.status
     result = {
         "formula": abbreviate(f),
@@ -181,7 +181,7 @@ def _result(request: _Request, f: Formula, answer: _Answer) -> dict[str, Any]:
     return result | {key: value for key, value in more.items() if value}
 
 
-def _answer_one(request: _Request, f: Formula) -> Status:
+def _answer_one(request: _Invocation, f: Formula) -> Status:
     question, start = request.question, time.monotonic()
     answer = _decide(request, f)
     if not request.json:
@@ -220,7 +220,7 @@ def _save_proof(proof: logic.Proof | None, file: Path) -> None:
         proof.save(file)
 
 
-def _answer_each(request: _Request, formulas: list[Formula]) -> list[Status]:
+def _answer_each(request: _Invocation, formulas: list[Formula]) -> list[Status]:
     answers = []
     width = len(str(len(formulas)))
     for number, f in enumerate(formulas, 1):

@@ -1,0 +1,23 @@
+"""Recursion without Python's stack, which deep formulas and trees would overflow."""
+
+from collections.abc import Generator
+from typing import Any, TypeAlias, TypeVar
+
+T = TypeVar("T")
+
+Call: TypeAlias = Generator["Call[Any]", Any, T]
+"""A call that yields its inner calls and is sent their results."""
+
+
+def complete(call: Call[T]) -> T:
+    """Run a call to its end."""
+    stack: list[Call[Any]] = [call]
+    result: Any = None
+    while stack:
+        try:
+            stack.append(stack[-1].send(result))
+            result = None
+        except StopIteration as finished:
+            stack.pop()
+            result = finished.value
+    return result  # type: ignore[no-any-return]
