@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn, TypeVar
 
 from benchmarks.harness import agree, duration, isolated, ratio
-from logic import TOP, Formula, Undecided, is_satisfiable, parse
+from logic import TOP, Formula, Undecided, find_model, find_proof, is_satisfiable, parse
 from logic.formats.formula_files import parse_formulas
 from logic.formats.other_provers import to_cegarbox
 
@@ -36,7 +36,7 @@ FLAGS = {
     "KB5": "-b -5",
     "S5": "-t -5",
 }
-# The peer is known to err in these. There, an answer of its own that differs is not solved.
+# The peer is known to err in these. There, a different answer is not solved, if ours has evidence.
 UNRELIABLE = {"K45", "KD45", "KB5", "S5"}
 HEADER = (
     *("formulas", "we solve", "the peer solves"),
@@ -91,6 +91,12 @@ def race(
             agree(us.satisfiable, problem.expected, f"{problem.name}, against its known answer")
         if _solved(us) and _solved(them):
             if frame in UNRELIABLE and us.satisfiable != them.satisfiable:
+                # Each of these checks its own answer.
+                f = problem.formula
+                evidence = (
+                    find_model(f, frame=frame) if us.satisfiable else find_proof(~f, frame=frame)
+                )
+                agree(evidence is not None, True, f"the evidence for {problem.name} in {frame}")
                 wrong += 1
                 continue
             agree(us.satisfiable, them.satisfiable, f"{problem.name} in {frame}")
