@@ -36,9 +36,8 @@ def random_requests(count, seed):
         grade = rng.choice(["{2}", "{3}"]) if graded else ""
         text = json.dumps(random_document(rng, rng.randint(0, 9), legal=rng.random() < 0.5))
         document = json.loads(text.replace("<R>", f"<R>{grade}").replace("[R]", f"[R]{grade}"))
-        if rng.random() < 0.05:  # a back-edge between any two nodes, the root and the leaves too
-            source, target = rng.choices(list(document["nodes"]), k=2)
-            document["nodes"][source]["back"] = target
+        if rng.random() < 0.3:
+            add_stray_back_edge(document["nodes"], rng)
         worlds = range(rng.randint(1, 4))
         letters = [[p for p in "pq" if rng.random() < 0.5] for _ in worlds]
         pairs = [(a, b, r) for a in worlds for b in worlds for r in (None, "R")]
@@ -46,6 +45,14 @@ def random_requests(count, seed):
         formula = parse(random_formula(rng, rng.randint(0, 4), grade))
         requests.append(Request(graded, document, formula, letters, edges))
     return requests
+
+
+def add_stray_back_edge(nodes, rng):
+    """Mostly between internal nodes, and often to a target that is taken."""
+    internal = [name for name, node in nodes.items() if "left" in node][1:] or list(nodes)
+    taken = [node["back"] for node in nodes.values() if "back" in node] or internal
+    source = rng.choice(rng.choice([internal] * 5 + [list(nodes)]))
+    nodes[source]["back"] = rng.choice(rng.choice([internal, internal, taken, taken, list(nodes)]))
 
 
 def random_formula(rng, depth, grade):

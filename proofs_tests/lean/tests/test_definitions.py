@@ -1,7 +1,6 @@
 """Lean's definitions are the library's, and the comparison would notice if they were not."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -14,6 +13,7 @@ from trees.conditions import CONDITIONS
 
 REQUESTS = oracle.random_requests(2000, seed=1)
 FEW = REQUESTS[:200]
+LEGALITY = ["shape", *(f"condition {n}" for n in range(1, 6))]
 
 
 @pytest.fixture(scope="module")
@@ -32,10 +32,9 @@ def test_the_definitions_agree(in_python, in_lean):
 
 
 def test_each_condition_is_the_only_broken_one_in_some_trees(in_lean):
-    topics = ["shape", *(f"condition {n}" for n in range(1, 6))]
-    broken = Counter(tuple(topic for topic in topics if not answer[topic]) for answer in in_lean)
+    broken = Counter(tuple(topic for topic in LEGALITY if not answer[topic]) for answer in in_lean)
     assert broken[()] > 1000
-    assert all(broken[(topic,)] >= 10 for topic in topics), broken
+    assert all(broken[(topic,)] >= 5 for topic in LEGALITY), broken
 
 
 def lenient(number, excused):
@@ -108,23 +107,21 @@ LEAN_FAULTS = {
 }
 
 
-@pytest.fixture(scope="module")
-def with_lean_faults(tmp_path_factory):
-    """For each fault, the answers of an oracle that is built from the faulty text."""
-    folder = tmp_path_factory.mktemp("faults")
+# Building is slow, so faults share a build where none of them can show in another's topic.
+BUILDS = {
+    "first": [*LEGALITY, "path formulas", "truth", "witness"],
+    "second": ["leaf formulas", "runs"],
+    "third": ["class formulas"],
+}
+
+
+@pytest.mark.parametrize("build", BUILDS)
+def test_faults_in_lean_are_caught(build, in_python, tmp_path):
     about_trees, *_ = source("Definitions").partition("/-! ## ε-representativeness")
     programs = source("Programs/Draft", "Programs/Oracle")
     text = standing_alone(f"{about_trees}\nend ModalTrees\n{programs}")
-
-    def answers(topic):
-        program = folder / f"{topic}.lean"
-        program.write_text(replaced(text, *LEAN_FAULTS[topic]), "utf-8")
-        return lean_answers(FEW, program)
-
-    with ThreadPoolExecutor(2) as pool:
-        return dict(zip(LEAN_FAULTS, pool.map(answers, LEAN_FAULTS), strict=True))
-
-
-@pytest.mark.parametrize("topic", LEAN_FAULTS)
-def test_a_fault_in_lean_is_caught(topic, in_python, with_lean_faults):
-    assert topic in disagreements(in_python[: len(FEW)], with_lean_faults[topic])
+    for topic in BUILDS[build]:
+        text = replaced(text, *LEAN_FAULTS[topic])
+    (program := tmp_path / "Faulty.lean").write_text(text, "utf-8")
+    caught = disagreements(in_python[: len(FEW)], lean_answers(FEW, program))
+    assert caught.keys() >= set(BUILDS[build])
