@@ -58,7 +58,7 @@ def random_formula(rng: random.Random, size: int, letters: str = "pqr") -> Formu
         unary: list[Callable[[Formula], Formula]] = [Not, Diamond, Box, Diamond, Box]
         return rng.choice(unary)(random_formula(rng, size - 1, letters))
     left = rng.randint(1, size - 2)
-    connective = rng.choice([And, Or, Implies, Iff])
+    connective: Callable[..., Formula] = rng.choice([And, Or, Implies, Iff])
     return connective(*(random_formula(rng, n, letters) for n in (left, size - 1 - left)))
 
 

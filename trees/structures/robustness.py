@@ -83,9 +83,9 @@ def _of_test(test: ChannelTest, data: Values, grid: Grid) -> Values:
     [values] = feature_values(letter.feature, data[None, channel], grid)
     feature, derivative = derived(letter.feature)
     # The most that the feature moves when each sample moves by 1.
-    speed = np.ones(grid.size)
+    speed: Values = np.ones(grid.size)
     if feature in ("range", "change"):
-        speed = 2.0 * (grid.counts > 1)
+        speed = np.where(grid.counts > 1, 2.0, 0.0)
     elif derivative is not None:
         weights, total, _ = on_samples(derivative, grid.shape[0])
         speed *= sum(map(abs, weights)) / total

@@ -20,7 +20,7 @@ from logic.tests.strategies import formulas, models
 from trees import GRADED, MODAL
 from trees.construction.basic import in_basic_connectives
 from trees.learning.kripke import KripkeTreeClassifier
-from trees.learning.kripke.batches import Checker, holes, packed, unpacked
+from trees.learning.kripke.batches import CachedChecker, holes, packed, unpacked
 from trees.learning.kripke.gains import Gains
 from trees.representativeness import information_gain
 
@@ -55,7 +55,10 @@ def fitted():
 @settings(max_examples=30)
 @given(formulas(max_size=10), models(max_worlds=6))
 def test_a_batch_agrees_with_the_checker(f, model):
-    check, fillings = Checker(flat := flat_of(model)), [*map(parse, ["p", "<>q", "true", "~r"])]
+    check, fillings = (
+        CachedChecker(flat := flat_of(model)),
+        [*map(parse, ["p", "<>q", "true", "~r"])],
+    )
     worlds = np.arange(flat.size)[::-1][:4]
     for hole in chain(*(holes(g, worlds, check) for g in (nnf(f), in_basic_connectives(f)))):
         bits = hole.lifted(packed([check(g)[hole.worlds] for g in fillings]), check)
@@ -71,7 +74,7 @@ def test_a_batch_counts_as_the_checker_does(text):
     size = 2 * f.count
     sources, targets = np.nonzero(rng.random((size, size)) < rng.random((size, 1)))
     letters = {p: rng.random(size) < 0.5 for p in "pq"}
-    check = Checker(flat := flat_of(KripkeModel.from_arrays(size, sources, targets, letters)))
+    check = CachedChecker(flat := flat_of(KripkeModel.from_arrays(size, sources, targets, letters)))
     worlds, fillings = rng.permutation(size)[:12], [*map(parse, ["p", "<>{4}q", "true", "false"])]
     for hole in list(holes(f, worlds, check))[1:]:
         bits = packed([check(g)[hole.worlds] for g in fillings] * 300)

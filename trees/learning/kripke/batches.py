@@ -50,7 +50,7 @@ def spread(mask: Mask) -> Bits:
     return np.where(mask, _ALL, np.uint64(0))[:, None]
 
 
-class Checker:
+class CachedChecker:
     """The model checker over one model, with a memory of what it has found."""
 
     def __init__(self, model: FlatModel) -> None:
@@ -96,14 +96,14 @@ class Hole(NamedTuple):
             hole, f = parent, with_operands(parent.formula, parts)
         return f
 
-    def lifted(self, bits: Bits, check: Checker) -> Bits:
+    def lifted(self, bits: Bits, check: CachedChecker) -> Bits:
         """The truth values of the whole, given those of many fillings at ``worlds``."""
         hole = self
         while hole.parent is not None:
             hole, bits = hole.parent, hole._of_parent(bits, check)
         return bits
 
-    def tallied(self, bits: Bits, check: Checker) -> Tallies:
+    def tallied(self, bits: Bits, check: CachedChecker) -> Tallies:
         """Like ``lifted``, where the whole is a modality: how many successors speak for it.
 
         Those are the witnesses of a diamond, or the counterexamples to a box.
@@ -117,7 +117,7 @@ class Hole(NamedTuple):
         tallies[hole.rows] = some
         return tallies
 
-    def _of_parent(self, bits: Bits, check: Checker) -> Bits:
+    def _of_parent(self, bits: Bits, check: CachedChecker) -> Bits:
         assert self.parent is not None
         f = self.parent.formula
         if isinstance(f, Modality):
@@ -146,7 +146,7 @@ class Hole(NamedTuple):
             for level in range(min(edge, count - 1), 0, -1):
                 levels[level, :rows] |= levels[level - 1, :rows] & true
             levels[0, :rows] |= true
-        return levels[-1][np.argsort(order)]
+        return np.asarray(levels[-1][np.argsort(order)])
 
     def _tallies(self, bits: Bits) -> Iterator[Tallies]:
         """For each of ``rows`` and each formula, how many successors satisfy it."""
@@ -162,7 +162,7 @@ def _is_box(f: Formula) -> bool:
     return connective(f).decided_by == "counterexamples"
 
 
-def holes(f: Formula, worlds: Indices, check: Checker) -> Iterator[Hole]:
+def holes(f: Formula, worlds: Indices, check: CachedChecker) -> Iterator[Hole]:
     """Each place in a formula without ``->`` that matters to its truth at some distinct worlds."""
     model = check.model
     stack = [Hole(f, worlds)]

@@ -1,6 +1,7 @@
 """The information that each of many splits of some instances gains."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -74,9 +75,9 @@ class Gains:
         return gains, (first + last) // 2
 
 
-def _mix(part: Values, whole: float) -> Values:
+def _mix(part: Any, whole: float) -> Values:
     return _x_log_x(part) + _x_log_x(whole - part)
 
 
-def _x_log_x(x: Values) -> Values:
+def _x_log_x(x: Any) -> Values:
     return np.asarray(x * np.log2(np.where(x > 0, x, 1)))

@@ -24,7 +24,7 @@ from logic.formula import (
 from logic.models.flat import FlatModel
 from logic.models.reaching import edges_of
 from logic.relations import ANY, Converse, RelationTerm
-from trees.learning.kripke.batches import Checker
+from trees.learning.kripke.batches import CachedChecker
 from trees.structures.graphs import NODE
 
 POOL_SIZE = 1024
@@ -91,7 +91,7 @@ def under_modalities(
             yield from (diamond(f, relation, count), box(f, relation, count))
 
 
-def small_formulas(check: Checker, relations: Mapping[RelationTerm, int]) -> list[Formula]:
+def small_formulas(check: CachedChecker, relations: Mapping[RelationTerm, int]) -> list[Formula]:
     """All literals, and then the smallest formulas that differ at some world of the model."""
     letters = [Atom(name) for name in check.model.letters]
     by_truth: dict[bytes, Formula] = {}

@@ -18,7 +18,7 @@ from logic.models.flat import FlatModel, Indices
 from logic.simplification import simplify
 from trees.learning.kripke.batches import (
     Bits,
-    Checker,
+    CachedChecker,
     Hole,
     Tallies,
     holes,
@@ -79,7 +79,7 @@ class BeamSearch:
     """The search over one training set."""
 
     def __init__(self, training: Training, bounds: Bounds) -> None:
-        self.check = Checker(training.model)
+        self.check = CachedChecker(training.model)
         self.training, self._bounds = training, bounds
         self._relations = bounds.language.relations(training.model)
         self._pool = small_formulas(self.check, self._relations)
