@@ -260,7 +260,8 @@ def statement(proof: dict[str, Any]) -> str:
             wanted.update(map(abs, fields[0] if kind in ("and", "or") else fields[2:] or fields))
     forms = {"all": "@all", "any": ".", "converse": "{}^-1", "star": "{}*", "compose": "({};{})",
              "union": "({}|{})", "not": "~{}", "implies": "({} -> {})", "iff": "({} <-> {})",
-             "box": "[{}]", "diamond": "<{}>"}  # fmt: skip
+             "box": "[{}]", "diamond": "<{}>", "gl": "GL (transitive, and no path is infinite)",
+             "grz": "Grz (a partial order in which no path rises for ever)"}  # fmt: skip
     frame, where, rel, text = list[str](), list[str](), dict[int, str](), dict[int, str]()
 
     def name(word: str | None) -> str:
@@ -277,7 +278,7 @@ def statement(proof: dict[str, Any]) -> str:
         )
         rel[-r] = rel[r] + "^-1"
         if kind == "plain" and fields[1]:
-            frame.append(f"frame: <{rel[r]}> is {', '.join(fields[1])}")
+            frame.append(f"frame: <{rel[r]}> is {', '.join(forms.get(w, w) for w in fields[1])}")
     for f in sorted(wanted):
         match proof["formulas"][f - 1]:
             case "letter", word:

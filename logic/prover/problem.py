@@ -1,7 +1,6 @@
 """One question to the prover: is a formula satisfiable in a class, under some assumptions?"""
 
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
 from itertools import chain
 from typing import TypeVar
 
@@ -106,7 +105,8 @@ class Problem:
         if model is None or smallest:
             wanted = self.formula if self.value else ~self.formula
             most = None if model is None else flat_of(model).size
-            with located(f"there is no complete method for {gap}") if gap else nullcontext():
+            reason = "there is a model, but it is not known to be a smallest one"
+            with located(f"there is no complete method for {gap}" if gap and not most else reason):
                 model = smallest_model(wanted, self.assumptions, self.frame, self.deadline, most)
         if fault := self._fault(model):
             raise EngineFault(f"the prover found a wrong model: {fault}")

@@ -203,6 +203,12 @@ def test_beyond_the_scope_there_are_still_answers_with_evidence():
         is_valid(parse("false"), frame=["serial", "transitive", "irreflexive"])
 
 
+def test_a_smallest_model_out_of_reach_is_not_taken_for_none(monkeypatch):
+    monkeypatch.setattr("logic.prover.finder.smallest.MAX_SEARCHED_WORLDS", 3)
+    with pytest.raises(Undecided, match="there is a model, but"):
+        find_model(parse("<>{9}p"), smallest=True)
+
+
 def test_the_frame_reaches_every_relation_in_play():
     assert equivalent(parse("[a][a]p"), parse("[a]p"), frame="S4")
     assert not is_valid(parse("[b]p -> p"), frame={"a": "S4"})

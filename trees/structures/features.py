@@ -51,8 +51,9 @@ class Derivative(NamedTuple):
             differences = correlate1d(differences, [weight / total for weight in weights])
         inner = differences[..., len(weights) // 2 :][..., : starts[-1] + 1]
         before = np.count_nonzero(starts == 0) - 1
-        ends = before, data.shape[-1] - before - inner.shape[-1]
-        return np.pad(inner, [*[(0, 0)] * (data.ndim - 1), ends], "edge")
+        ends = int(before), data.shape[-1] - int(before) - inner.shape[-1]
+        padded: Values = np.pad(inner, [*[(0, 0)] * (data.ndim - 1), ends], "edge")
+        return padded
 
     def stencil(self, length: int) -> tuple[list[int], NDArray[np.intp]]:
         """Whole weights, and for each sample the first of the differences whose mean it gets.
