@@ -5,7 +5,7 @@ import sys
 import threading
 from _thread import interrupt_main
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from textwrap import fill, indent
 from typing import Annotated, Any
@@ -143,10 +143,13 @@ def _termination_interrupts() -> Iterator[None]:
 
     def again(lost: Any) -> None:
         # Python drops an interruption that lands in a finaliser or in Hypothesis's gc callback.
-        if lost.exc_type is KeyboardInterrupt:
-            threading.Timer(0.01, interrupt_main, [signal.SIGTERM]).start()
-        else:
+        if lost.exc_type is not KeyboardInterrupt:
             earlier_hook(lost)
+            return
+        while True:
+            with suppress(KeyboardInterrupt):  # on a busy machine it comes back while we are here
+                threading.Timer(0.01, interrupt_main, [signal.SIGTERM]).start()
+                return
 
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.unraisablehook = again

@@ -1,6 +1,6 @@
 """Random formulas and Kripke models."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain, combinations, product
 from random import Random
@@ -47,7 +47,6 @@ def formulas(
     )
     leaves = st.sampled_from([*alphabet.letters * 3, TOP, BOTTOM])
     modalities = alphabet.modalities()
-    unary: st.SearchStrategy[Callable[[Formula], Formula]]
     unary = st.sampled_from([Not, *modalities, *modalities[:2]])
     binary = st.sampled_from([And, Or, Implies, And, Or, Iff])
     arities = st.sampled_from([0, 0, 1, 1, 1, 2, 2, 2] if modalities else [0, 0, 1, 2, 2, 2, 2])
@@ -60,7 +59,8 @@ def formulas(
         if arity == 0:
             return draw(leaves)
         if arity == 1:
-            return draw(unary)(draw(within(max(1, least - 1), most - 1)))
+            f: Formula = draw(unary)(draw(within(max(1, least - 1), most - 1)))
+            return f
         connective, left = draw(binary), draw(within(max(1, (least - 1) // 2), most - 2))
         rest = 1 + left.size
         return connective(left, draw(within(max(1, least - rest), most - rest)))
