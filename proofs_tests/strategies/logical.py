@@ -59,11 +59,11 @@ def formulas(
         if arity == 0:
             return draw(leaves)
         if arity == 1:
-            f: Formula = draw(unary)(draw(within(max(1, least - 1), most - 1)))
-            return f
+            return draw(unary)(draw(within(max(1, least - 1), most - 1)))
         connective, left = draw(binary), draw(within(max(1, (least - 1) // 2), most - 2))
         rest = 1 + left.size
-        return connective(left, draw(within(max(1, least - rest), most - rest)))
+        joined: Formula = connective(left, draw(within(max(1, least - rest), most - rest)))
+        return joined
 
     least = whole_number(min_size, "min_size", 1)
     most = whole_number(max_size, "max_size", least)
