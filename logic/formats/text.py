@@ -1,5 +1,6 @@
 """Text files: read as people save them, and written whole or not at all."""
 
+import json
 import os
 import secrets
 import shutil
@@ -110,7 +111,9 @@ def _decode(data: bytes) -> str:
     if data.startswith(_ARCHIVES):
         raise InputError("is an archive or a workbook, not text: unpack it or save it as text")
     found = chardet.detect(data, include_encodings=[*_UTF, "cp1252"], max_bytes=len(data) or 1)
-    encoding = found["encoding"] or "utf-8"  # it takes a table that starts with BMI for a bitmap
+    # chardet takes a table that starts with BMI for a bitmap, and swaps the bytes of some UTF-16.
+    by_start = json.detect_encoding(data)
+    encoding = (by_start == "utf-8" and found["encoding"]) or by_start
     advice = "if that is wrong, save the file as UTF-8"
     try:
         text = data.decode(encoding)

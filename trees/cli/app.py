@@ -25,7 +25,7 @@ mdt = _group(
     "Modal logic and modal decision trees.\n\n"
     "Exit status: 0 yes or done, 1 no or refuted, 2 bad input, 3 undecided, 70 a fault of ours."
 )
-tree = _group("Validate, read, run, draw and build modal decision trees.")
+tree = _group("Validate, read, run, draw, build, compare and prune modal decision trees.")
 reproduce = _group("Rerun the papers' experiments.")
 mdt.add_typer(tree, name="tree")
 mdt.add_typer(reproduce, name="reproduce")
@@ -48,5 +48,5 @@ def _options(
 
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-TreeFile = Annotated[Path, typer.Argument(metavar="TREE", help="A modal-tree/1 JSON file.")]
+TreeFile = Annotated[Path, typer.Argument(metavar="TREE", help="A modal-tree JSON file.")]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A JSON, .aut or GraphML file.")]
