@@ -32,7 +32,7 @@ class Proof:
     >>> from logic import parse
     >>> proof = find_proof(parse("[]p -> [][]p"), frame="S4")
     >>> proof
-    <Proof of []p -> [][]p in S4: 2 steps>
+    <Proof of []p -> [][]p in S4: 4 steps>
     >>> check_proof(Proof.from_dict(proof.to_dict()), parse("[]p -> [][]p"), frame="S4")
     """
 

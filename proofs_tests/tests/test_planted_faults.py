@@ -15,12 +15,12 @@ from logic import (
     Diamond,
     KripkeModel,
     Undecided,
-    checker,
     find_proof,
     holds,
     is_valid,
     parse,
 )
+from logic.connectives import CONNECTIVES
 from logic.prover.layer import Layer
 from proofs_tests import checks, verification, verify
 from proofs_tests.claims import test_lemma_2 as lemma_2
@@ -43,14 +43,12 @@ def refutation(claim, **options):
 
 @pytest.mark.parametrize("claim", LOGICAL)
 def test_a_checker_that_reads_and_as_or(claim, monkeypatch):
-    right = checker.truth_of
+    right = CONNECTIVES[And]
 
     def wrong(model, f, truth):
-        if isinstance(f, And) and f.left is TOP:
-            return truth[f.left] | truth[f.right]
-        return right(model, f, truth)
+        return truth[f.left] | truth[f.right] if f.left is TOP else right.truth(model, f, truth)
 
-    monkeypatch.setattr(checker, "truth_of", wrong)
+    monkeypatch.setitem(CONNECTIVES, And, replace(right, truth=wrong))
     assert "the prover calls valid" in refutation(claim)
 
 

@@ -54,7 +54,8 @@ def draw_tree(
     shows ``limit`` nodes: the way to the run's leaf or to the faults, and then the highest. Given a
     fitted classifier, it draws the learned tree, and ``run`` is an instance.
 
-    >>> from trees import Leaf, Split
+    >>> from logic import KripkeModel
+    >>> from trees import Leaf, ModalTree, Split
     >>> tree = ModalTree(Split("<>true", Split("p", Leaf("yes"), Leaf("no")), Leaf("no")))
     >>> print(draw_tree(tree, run=KripkeModel({"a": ["p"]}, [("a", "a")], "a")))
     n0 *
