@@ -8,8 +8,7 @@ from pathlib import Path
 
 from benchmarks.cegarbox import SECONDS, archive, within
 from benchmarks.harness import Options, agree, duration, table
-from logic import Formula, Undecided, find_proof, is_valid
-from logic.proofs import checker
+from logic import Formula, Proof, Undecided, check_proof, find_proof, is_valid
 
 _PATIENCE = 300
 _HEADER = (
@@ -49,7 +48,9 @@ def _row(title: str, formulas: list[Formula], frame: str) -> list[object]:
             searching += within(_PATIENCE, partial(is_valid, f, frame=frame))[1]
             proof.save(path := Path(folder, "proof.json"))
             sizes.append(path.stat().st_size)
-            checks.append(within(_PATIENCE, partial(checker.check, path.read_bytes()))[1])
+            checks.append(
+                within(_PATIENCE, partial(check_proof, Proof.load(path), f, frame=frame))[1]
+            )
     times = duration(searching), duration(proving), f"{proving / searching:.1f}×"
     largest = f"{max(sizes) / 1000:,.0f} kB"
     return [f"{title} ({len(formulas)})", len(sizes), *times, largest, duration(max(checks))]

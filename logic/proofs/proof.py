@@ -16,6 +16,7 @@ from logic.frames import Frame, Properties, completed, frame_name
 from logic.proofs import checker
 from logic.proofs.building import Builder, Log
 from logic.proofs.tables import read_formulas
+from logic.prover.deadline import without_full_collections
 from logic.prover.problem import Problem, class_of, read_assumptions
 from logic.syntax.printer import abbreviate
 
@@ -117,7 +118,7 @@ class Proof:
 
     def _check(self) -> None:
         if not self._is_checked:
-            with _refusals():
+            with _refusals(), without_full_collections():
                 checker.check(self._data)
             self._is_checked = True
 
@@ -153,7 +154,9 @@ def find_proof(
 
     The options are those of ``is_valid``. A formula is unsatisfiable if its negation has a proof.
     """
-    return Problem(f, False, frame, assuming, timeout).answer(_refutation)
+    problem = Problem(f, False, frame, assuming, timeout)
+    with without_full_collections():  # a proof is many small objects, and none is garbage
+        return _refutation(problem)
 
 
 def _refutation(problem: Problem) -> Proof | None:
