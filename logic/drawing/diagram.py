@@ -53,7 +53,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Edge:
+class Link:
     """A line between two nodes, which go by their positions in the diagram."""
 
     source: int | None
@@ -64,6 +64,9 @@ class Edge:
     """The number of arrowheads: none, one at the target, or one at each end."""
     dashed: bool = False
     pen: Pen = PLAIN
+
+
+Edge = Link  # only for the pickles of release 0.1.0
 
 
 class Note(NamedTuple):
@@ -79,6 +82,6 @@ class Diagram:
     """In a tree, the edges without heads form the tree, and a node's left one comes first."""
 
     nodes: Sequence[Node]
-    edges: Sequence[Edge]
+    edges: Sequence[Link]
     notes: Sequence[Note]
     is_tree: bool = False

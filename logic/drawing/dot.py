@@ -2,7 +2,7 @@
 
 from html import escape
 
-from logic.drawing.diagram import FONT, SMALL_FONT, Diagram, Edge, Node, Note, Pen
+from logic.drawing.diagram import FONT, SMALL_FONT, Diagram, Link, Node, Note, Pen
 
 _HEADS = ("none", "forward", "both")
 
@@ -29,7 +29,7 @@ def _node(number: int, node: Node) -> str:
     return f'n{number} [label=<{label}>, {shape}, fillcolor="{node.fill}", {_pen(node.pen)}]'
 
 
-def _edge(edge: Edge, in_tree: bool) -> str:
+def _edge(edge: Link, in_tree: bool) -> str:
     if edge.source is None:
         return f"start [shape=point, style=invis]; start -> n{edge.target}"
     options = [_pen(edge.pen), f"dir={_HEADS[edge.heads]}", *["style=dashed"] * edge.dashed]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from logic.drawing.diagram import FONT, GREY, INK, SMALL_FONT, WHITE, Edge, Node, Pen
+from logic.drawing.diagram import FONT, GREY, INK, SMALL_FONT, WHITE, Link, Node, Pen
 from logic.drawing.geometry import Curve, Outline, unit
 from logic.drawing.layout import SWATCH, Layout, anchor
 
@@ -65,7 +65,7 @@ def marks(layout: Layout) -> Iterator[Mark]:
         yield Writing(note.words.plain, at, SMALL_FONT, note.colour, side=1)
 
 
-def _edge(edge: Edge, curve: Curve) -> Iterator[Mark]:
+def _edge(edge: Link, curve: Curve) -> Iterator[Mark]:
     for _ in range(edge.heads):
         back = unit(curve.at(0.95) - curve.end) * (7 + 1.5 * edge.pen.width)
         barbs = back * (1 + 0.4j), back * 0.75, back * (1 - 0.4j)

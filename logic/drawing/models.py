@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from logic.bisimulation import bisimulation_classes
 from logic.checker import label
-from logic.drawing.diagram import FILLS, WHITE, Diagram, Edge, Node, Note
+from logic.drawing.diagram import FILLS, WHITE, Diagram, Link, Node, Note
 from logic.drawing.excerpt import Excerpt, excerpt
 from logic.drawing.picture import Picture
 from logic.drawing.placing import place_model
@@ -115,10 +115,10 @@ def _diagram(part: Excerpt, colouring: _Colouring, remarks: list[str]) -> Diagra
     ]
     cut = [f"{part.remark}; dotted worlds have more"] if part.remark else []
     notes = [*colouring.notes, *(Note(prose(remark)) for remark in (*remarks, *cut))]
-    return Diagram(nodes, [Edge(None, 0), *_edges(part)], notes)
+    return Diagram(nodes, [Link(None, 0), *_edges(part)], notes)
 
 
-def _edges(part: Excerpt) -> Iterator[Edge]:
+def _edges(part: Excerpt) -> Iterator[Link]:
     """Named edges between two worlds share a line, and so do two that differ only in direction."""
     names: dict[tuple[int, int, bool], list[str]] = defaultdict(list)
     for source, target, relation in part.edges:
@@ -127,7 +127,7 @@ def _edges(part: Excerpt) -> Iterator[Edge]:
         mutual = source != target and names.get((target, source, unnamed)) == relations
         if not mutual or source < target:
             words = None if unnamed else listing(relations, _DRAWN_NAMES)
-            yield Edge(source, target, words, heads=1 + mutual)
+            yield Link(source, target, words, heads=1 + mutual)
 
 
 def _text(part: Excerpt, colouring: _Colouring, remarks: list[str]) -> str:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from logic.drawing.diagram import Diagram, Edge
+from logic.drawing.diagram import Diagram, Link
 from logic.drawing.layout import Layout, outline_of
 from logic.drawing.routing import Canvas, label_size
 from logic.limits import check_limit
@@ -57,13 +57,13 @@ def _route(diagram: Diagram, centres: Sequence[complex]) -> tuple[float, Layout]
     canvas, edges = Canvas(outlines, diagram.edges), diagram.edges
     pairs = Counter(frozenset((edge.source, edge.target)) for edge in edges)
 
-    def urgency(edge: Edge) -> tuple[bool, float]:
+    def urgency(edge: Link) -> tuple[bool, float]:
         # Loops and the entry arrow can go on any side, so they come last.
         if edge.source is None or edge.source == edge.target:
             return True, edge.source is not None
         return False, round(abs(centres[edge.source] - centres[edge.target]))
 
-    def must_bend(edge: Edge) -> bool:
+    def must_bend(edge: Link) -> bool:
         # Of three lines between two worlds, the one without a label goes in the middle.
         lines = pairs[frozenset((edge.source, edge.target))]
         return lines == 2 or (lines > 2 and edge.label is not None)

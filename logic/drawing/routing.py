@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product, takewhile
 
-from logic.drawing.diagram import FONT, LINE, Edge
+from logic.drawing.diagram import FONT, LINE, Link
 from logic.drawing.geometry import Curve, Outline, beside, connecting, steered, straight, unit
 from logic.drawing.words import Words, width
 
@@ -31,7 +31,7 @@ _DIRECTIONS = [cmath.rect(1, math.pi * (i / 4 - 0.5)) for i in (0, 4, 2, 6, 1, 7
 class Canvas:
     """What has been drawn so far. ``clutter`` adds up what each choice had to cross."""
 
-    def __init__(self, outlines: Sequence[Outline], edges: Iterable[Edge]) -> None:
+    def __init__(self, outlines: Sequence[Outline], edges: Iterable[Link]) -> None:
         # With many or long lines to route, each gets fewer candidates.
         chords = (outlines[e.source or 0].centre - outlines[e.target].centre for e in edges)
         self._hasty = sum(map(abs, chords)) > _LONG_LINES
@@ -41,7 +41,7 @@ class Canvas:
         for outline in outlines:
             self._cover(_cells_of(outline, margin=5), _ON_NODE)
 
-    def route(self, edge: Edge, *, bent: bool = False) -> Curve:
+    def route(self, edge: Link, *, bent: bool = False) -> Curve:
         """Draw an edge where it crosses least. ``bent`` leaves room for an edge the other way."""
         target = self._outlines[edge.target]
         source = target if edge.source is None else self._outlines[edge.source]

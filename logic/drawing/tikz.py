@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from logic.drawing.diagram import GREY, INK, PLAIN, WHITE, Diagram, Edge, Node, Note, Pen
+from logic.drawing.diagram import GREY, INK, PLAIN, WHITE, Diagram, Link, Node, Note, Pen
 from logic.drawing.geometry import Curve, Outline
 from logic.drawing.layout import SWATCH, Layout, anchor
 from logic.drawing.words import Words
@@ -64,7 +64,7 @@ def _node(number: int, node: Node, outline: Outline) -> str:
     return rf"\node[{', '.join(options)}] (n{number}) at {_at(outline.centre)} {{{text}}};"
 
 
-def _edge(edge: Edge, curve: Curve, label: Outline | None) -> Iterator[str]:
+def _edge(edge: Link, curve: Curve, label: Outline | None) -> Iterator[str]:
     options = [[], ["->"], ["<->"]][edge.heads] + ["dashed"] * edge.dashed + _pen(edge.pen)
     start = _at(curve.start) if edge.source is None else f"(n{edge.source})"
     way = (

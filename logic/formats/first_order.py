@@ -50,7 +50,7 @@ _LONGEST_INLINE = 200
 _HERE = "\0"  # in the text of a formula, the world where it is read
 
 
-class _Language(NamedTuple):
+class _Target(NamedTuple):
     """How a first-order language writes each thing."""
 
     name: str
@@ -76,7 +76,7 @@ def _prefixed(symbol: str, parts: Sequence[str]) -> str:
     return f"({symbol} {' '.join(parts)})"
 
 
-_SMTLIB = _Language(
+_SMTLIB = _Target(
     name="SMT-LIB",
     comment=";",
     opening=["(set-logic UF)", "(declare-sort World 0)", "(declare-const w0 World)"],
@@ -92,7 +92,7 @@ _SMTLIB = _Language(
     state=lambda label, sentence: f"(assert {sentence}) ; {label}",
 )
 
-_TPTP = _Language(
+_TPTP = _Target(
     name="TPTP",
     comment="%",
     opening=[],
@@ -144,7 +144,7 @@ def to_tptp(f: Formula, *, frame: Frame = None, assuming: Sequence[Formula] = ()
 class _Translation:
     """The lines of one file, and the predicate or the text for each part of its formulas."""
 
-    def __init__(self, language: _Language) -> None:
+    def __init__(self, language: _Target) -> None:
         self._language = language
         self._lines = [
             f"{language.comment} Satisfiable just if the modal formula is true at some world, "

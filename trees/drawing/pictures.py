@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-from logic.drawing.diagram import FAULT, FILLS, HIGHLIGHT, PLAIN, WHITE, Diagram, Edge, Node, Note
+from logic.drawing.diagram import FAULT, FILLS, HIGHLIGHT, PLAIN, WHITE, Diagram, Link, Node, Note
 from logic.drawing.picture import Picture
 from logic.drawing.words import formula_words, name_words, prose
 from logic.errors import InputError, printable, whole_number
@@ -165,10 +165,10 @@ def _diagram(view: _View) -> Diagram:
         if node:
             pen = FAULT if node in on_decisions else HIGHLIGHT if node in view.run else PLAIN
             decision = formula_words(tree.decision[node])
-            edges.append(Edge(place[tree.parent[node]], place[node], decision, heads=0, pen=pen))
+            edges.append(Link(place[tree.parent[node]], place[node], decision, heads=0, pen=pen))
         if tree.back[node] != node and tree.back[node] in place:
             pen = FAULT if node in on_back_edges else PLAIN
-            edges.append(Edge(place[node], place[tree.back[node]], dashed=True, pen=pen))
+            edges.append(Link(place[node], place[tree.back[node]], dashed=True, pen=pen))
     notes = [
         Note(prose(line), colour=FAULT.colour)
         for fault in view.faults[:_LISTED_FAULTS]

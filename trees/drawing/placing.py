@@ -6,7 +6,7 @@ from collections import defaultdict
 from itertools import zip_longest
 from typing import TypeAlias
 
-from logic.drawing.diagram import Diagram, Edge
+from logic.drawing.diagram import Diagram, Link
 from logic.drawing.geometry import Curve, Outline, beside, connecting, unit
 from logic.drawing.layout import Layout, outline_of
 from logic.drawing.routing import Canvas, label_size
@@ -22,15 +22,15 @@ Contour: TypeAlias = list[tuple[float, float]]
 def place_tree(diagram: Diagram) -> Layout:
     """Lay out a tree whose nodes are in preorder, in time O(nodes × height)."""
     check_limit(len(diagram.nodes), MAX_PLACED_NODES, "nodes in one picture")
-    below: dict[int | None, list[Edge]] = defaultdict(list)
+    below: dict[int | None, list[Link]] = defaultdict(list)
     for edge in diagram.edges:
         if not edge.heads:
             below[edge.source].append(edge)
     outlines = list(map(outline_of, diagram.nodes, _centres(diagram, below)))
     back_edges = [edge for edge in diagram.edges if edge.heads]
     canvas = Canvas(outlines, back_edges)
-    curves: dict[Edge, Curve] = {}
-    labels: dict[Edge, Outline] = {}
+    curves: dict[Link, Curve] = {}
+    labels: dict[Link, Outline] = {}
     for edge in diagram.edges:
         if not edge.heads and edge.source is not None:
             curves[edge] = canvas.add_curve(
@@ -46,7 +46,7 @@ def place_tree(diagram: Diagram) -> Layout:
     return Layout(diagram, outlines, [curves[e] for e in edges], [labels.get(e) for e in edges])
 
 
-def _centres(diagram: Diagram, below: dict[int | None, list[Edge]]) -> list[complex]:
+def _centres(diagram: Diagram, below: dict[int | None, list[Link]]) -> list[complex]:
     offsets: dict[int, float] = {}
     contours: dict[int, Contour] = {}
     for node in reversed(range(len(diagram.nodes))):
@@ -80,11 +80,11 @@ def _side_by_side(left: Contour, right: Contour, offset: float) -> Contour:
     ]
 
 
-def _label_width(edge: Edge) -> float:
+def _label_width(edge: Link) -> float:
     return label_size(edge.label).real if edge.label else 0
 
 
-def _label(edge: Edge, parent: Outline, child: Outline) -> Outline:
+def _label(edge: Link, parent: Outline, child: Outline) -> Outline:
     """A decision stands on the outer side of its edge."""
     assert edge.label is not None
     along = unit(child.centre - parent.centre)

@@ -82,16 +82,16 @@ class Table:
 def read_table(path: PathLike, label: str | None, ignore: Collection[str] = ()) -> Table:
     """The table in a file. ``label`` names the column of the classes, or is the last one."""
     with reading(path) as text:
-        return _table(text, _layout(text, label, ignore))
+        return _table(text, _labelled_header(text, label, ignore))
 
 
 def read_columns(path: PathLike) -> dict[str, Floats]:
     """The columns of a table that has numbers only, and no labels."""
     with reading(path) as text:
-        delimiter, row, names = _header(text, None, least=1)
+        delimiter, row, names = _find_header(text, None, least=1)
         _check_distinct(row, names, ())
         features = [column for column, name in enumerate(names) if name]
-        table = _table(text, _Layout(delimiter, row, names, None, features))
+        table = _table(text, _Header(delimiter, row, names, None, features))
         for doubt in table.remarks:
             remark(doubt)
     return dict(zip(table.columns, table.points.T, strict=True))
@@ -107,9 +107,9 @@ def check_ignored(ignore: Collection[str], tables: Sequence[Table]) -> None:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _Header:
     delimiter: str
-    header_row: int
+    row: int
     names: Sequence[str]
     label: int | None
     features: Sequence[int]
@@ -128,10 +128,10 @@ class _Fault:
     message: str
 
 
-def _table(text: str, layout: _Layout) -> Table:
-    point, comma = (_read(text, layout, mark) for mark in ".,")
+def _table(text: str, header: _Header) -> Table:
+    point, comma = (_read(text, header, mark) for mark in ".,")
     if isinstance(point, Table) and isinstance(comma, Table):
-        return _either(point, comma, layout.delimiter)
+        return _either(point, comma, header.delimiter)
     if isinstance(point, _Fault) and isinstance(comma, _Fault):
         # The mark that got further is the file's own.
         raise InputError(max(point, comma, key=lambda fault: fault.place).message)
@@ -154,27 +154,27 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str], bool]]
         raise InputError(f"row {number + 1}: {error}; is a quotation mark left open?") from None
 
 
-def _rows(text: str, layout: _Layout, remarks: list[str]) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str, header: _Header, remarks: list[str]) -> Iterator[tuple[int, list[str]]]:
     """The rows below the header, at its width. Nothing else that looks like a row is lost."""
-    names, delimiter = layout.names, layout.delimiter
-    header = [name_key(name) for name in names]
+    names, delimiter = header.names, header.delimiter
+    keys = [name_key(name) for name in names]
     # pandas names columns 0, 1, 2, and then the same cells below are a row like any other.
-    may_repeat = not layout.is_data(names) or is_word(names[layout.label or 0])
+    may_repeat = not header.is_data(names) or is_word(names[header.label or 0])
     for number, cells, spans in _records(text, delimiter):
         if spans:
             lines = delimiter.join(cells).split("\n")
-            rows = sum(layout.is_data(line.split(delimiter)) for line in lines)
-            if rows > (number > layout.header_row):
+            rows = sum(header.is_data(line.split(delimiter)) for line in lines)
+            if rows > (number > header.row):
                 cell = next(cell for cell in cells if "\n" in cell)
                 raise InputError(
                     f"row {number}: the cell {brief(cell)} takes in the rows below it; "
                     "is a quotation mark left open?"
                 )
-        if number < layout.header_row and layout.is_data(cells):
+        if number < header.row and header.is_data(cells):
             remarks.append(f"row {number} is above the header, and is left out")
         # Files that were joined repeat their header.
-        elif number > layout.header_row and not (
-            name_key(cells[0]) == header[0] and may_repeat and [*map(name_key, cells)] == header
+        elif number > header.row and not (
+            name_key(cells[0]) == keys[0] and may_repeat and [*map(name_key, cells)] == keys
         ):
             yield number, cells + [""] * (len(names) - len(cells))
 
@@ -186,8 +186,8 @@ def _check_distinct(row: int, names: Sequence[str], skipped: Collection[str]) ->
         raise InputError(f"row {row}: two columns are named {brief(names[keys.index(key)])}")
 
 
-def _layout(text: str, label: str | None, ignore: Collection[str]) -> _Layout:
-    delimiter, row, names = _header(text, label)
+def _labelled_header(text: str, label: str | None, ignore: Collection[str]) -> _Header:
+    delimiter, row, names = _find_header(text, label)
     keys = [name_key(name) for name in names]
     skipped = {name_key(name) for name in ignore}
     _check_distinct(row, names, skipped)
@@ -198,10 +198,10 @@ def _layout(text: str, label: str | None, ignore: Collection[str]) -> _Layout:
     features = [c for c in named if c != target and keys[c] not in skipped]
     if not features:
         raise InputError(f"no column of features is left beside the label {brief(names[target])}")
-    return _Layout(delimiter, row, names, target, features)
+    return _Header(delimiter, row, names, target, features)
 
 
-def _header(text: str, label: str | None, least: int = 2) -> tuple[str, int, list[str]]:
+def _find_header(text: str, label: str | None, least: int = 2) -> tuple[str, int, list[str]]:
     """The delimiter, and the number and the names of the header, which has ``least`` or more."""
     start, rows = text[: text.find("\n", _HEADER_CHARACTERS) + 1 or None], []
     for delimiter in _DELIMITERS:
@@ -233,12 +233,12 @@ def _header(text: str, label: str | None, least: int = 2) -> tuple[str, int, lis
     raise InputError(f"there is no column {brief(label)}{hint}")
 
 
-def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
+def _read(text: str, header: _Header, mark: str) -> Table | _Fault:
     """The table under one decimal mark, or its first faulty cell."""
-    names, features = layout.names, layout.features
+    names, features = header.names, header.features
     # pandas and R write their row numbers there.
     remarks = [] if names[0] else ["the first column has no name, and is left out"]
-    records = _rows(text, layout, remarks)
+    records = _rows(text, header, remarks)
     nameless = [column for column, name in enumerate(names) if column and not name]
     blocks, labels, numbers = [], [], []
     known: dict[str, TableLabel | None] = {}
@@ -251,24 +251,24 @@ def _read(text: str, layout: _Layout, mark: str) -> Table | _Fault:
                 if tidy(cells[column]):
                     cause = f"{brief(cells[column])} is under no name in the header"
                     return _Fault((number, -1), f"row {number}, column {column + 1}: {cause}")
-            if layout.label is not None and (cell := cells[layout.label]) not in known:
+            if header.label is not None and (cell := cells[header.label]) not in known:
                 unusable = is_missing(cell) or is_error(cell) or "\n" in cell
                 known[cell] = None if unusable else as_label(cell)
-            label = 0 if layout.label is None else known[cell]
+            label = 0 if header.label is None else known[cell]
             if bad or label is None:
-                column = features[int(np.isnan(values).argmax())] if bad else layout.label or 0
+                column = features[int(np.isnan(values).argmax())] if bad else header.label or 0
                 where = f"row {number}, column {brief(names[column])}"
                 return _Fault((number, column), f"{where}: {_cause(cells[column], mark)}")
             labels.append(label)
             numbers.append(number)
         blocks.append(block)
     if not blocks:
-        raise InputError(f"has no rows below its header, row {layout.header_row}")
-    kept = {*features, layout.label}
+        raise InputError(f"has no rows below its header, row {header.row}")
+    kept = {*features, header.label}
     return Table(
         columns=tuple(names[column] for column in features),
         points=np.concatenate(blocks),
-        label="" if layout.label is None else names[layout.label],
+        label="" if header.label is None else names[header.label],
         labels=labels,
         file_rows=np.array(numbers),
         ignored=tuple(name for column, name in enumerate(names) if name and column not in kept),

@@ -14,7 +14,7 @@ from logic.formats.text import PathLike
 from trees.representativeness.distances import Exact
 from trees.representativeness.inputs import Indices
 
-FORMAT = "certificate/1"
+CERTIFICATE_FORMAT = "certificate/1"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,7 +59,7 @@ class Certificate:
         """The certificate as a ``certificate/1`` document."""
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
         return {
-            "format": FORMAT,
+            "format": CERTIFICATE_FORMAT,
             "options": dict(self._options),
             "sha256": dict(self._hashes),
             **as_json(public),

@@ -25,9 +25,9 @@ from trees.representativeness.distances import gaps
 from trees.representativeness.inputs import Floats, Indices, as_points, encode, in_order
 from trees.representativeness.passage import Passage
 from trees.representativeness.tree_format import (
-    FORMAT,
     LEAF,
     MAX_THRESHOLD_NODES,
+    TREE_FORMAT,
     Nodes,
     read_document,
     write_nodes,
@@ -71,7 +71,7 @@ class ThresholdTree:
         precision: str = "float64",
     ) -> None:
         options = {"features": features, "comparison": comparison, "precision": precision}
-        self._nodes = read_document({"format": FORMAT, **options, "nodes": _entries(root)})
+        self._nodes = read_document({"format": TREE_FORMAT, **options, "nodes": _entries(root)})
 
     @classmethod
     def from_sklearn(cls, tree: Any, *, features: Sequence[str] | None = None) -> Self:

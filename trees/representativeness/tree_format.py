@@ -14,7 +14,7 @@ from logic.formats.documents import check_format, check_keys
 from logic.limits import check_limit
 from trees.representativeness.inputs import Floats, Indices, choose, plain
 
-FORMAT = "threshold-tree/1"
+TREE_FORMAT = "threshold-tree/1"
 LEAF = -1
 MAX_THRESHOLD_NODES = 4_000_000
 _MAX_COLUMNS = 2**31 - 1
@@ -83,7 +83,7 @@ def write_nodes(nodes: Nodes) -> dict[str, Any]:
         )
     ]
     return {
-        "format": FORMAT,
+        "format": TREE_FORMAT,
         "features": list(nodes.names) if nodes.names else nodes.width,
         "comparison": nodes.comparison,
         "precision": nodes.precision,
