@@ -110,10 +110,12 @@ def _decode(data: bytes) -> str:
 
     if data.startswith(_ARCHIVES):
         raise InputError("is an archive or a workbook, not text: unpack it or save it as text")
-    found = chardet.detect(data, include_encodings=[*_UTF, "cp1252"], max_bytes=len(data) or 1)
-    # chardet takes a table that starts with BMI for a bitmap, and swaps the bytes of some UTF-16.
-    by_start = json.detect_encoding(data)
-    encoding = (by_start == "utf-8" and found["encoding"]) or by_start
+    # No option keeps chardet from swapping the bytes of UTF-16 that has no mark and few letters,
+    # or from taking a table that starts with BMI for a bitmap. The blanks hide that start.
+    if (encoding := json.detect_encoding(data)) == "utf-8":
+        padded = b"    " + data
+        found = chardet.detect(padded, include_encodings=[*_UTF, "cp1252"], max_bytes=len(padded))
+        encoding = found["encoding"] or encoding
     advice = "if that is wrong, save the file as UTF-8"
     try:
         text = data.decode(encoding)

@@ -84,8 +84,8 @@ def test_a_command_says_when_a_file_is_meant_for_another_logic(mdt, tmp_path, na
 def test_another_encoding_than_utf_is_named(load):
     with pytest.warns(UserWarning, match=r"formulas.txt: .* read as Windows-1252"):
         assert load(OURS, "cp1252") == load(OURS)
-    with pytest.warns(UserWarning, match=r"formulas.txt: is read as utf-8, but line 2 has"):
-        assert load("BMI\np # é\n", "cp1252") == [parse("BMI"), parse("p")]
+    with pytest.warns(UserWarning, match="read as Windows-1252"):  # it starts as a bitmap does
+        assert load("BMI\ngröße\n", "cp1252") == [parse("BMI"), parse("größe")]
 
 
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(load, tmp_path):
