@@ -27,7 +27,8 @@ _XML_ATTRIBUTES = {
     "edge": ("id", "label", "source", "target", "directed", "sourceport", "targetport"),
 }
 _READ = {"graph": "initial", "node": "letters", "edge": "relation"}
-_LAYOUT = ("x", "y", "z", "size", "r", "g", "b", "color", "weight", "edge id")
+_LAYOUT = ("x", "y", "z", "size", "r", "g", "b", "color", "weight")
+_MEASURE_OR_COLOUR = re.compile(r"[-+.0-9eE]+|#[0-9A-Fa-f]+")
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _DIRECTED = {"directed": True, "undirected": False}
 _HOW_TO_MARK = (
@@ -42,7 +43,7 @@ class _Key(NamedTuple):
     name: str
     is_boolean: bool
     shown_as: str
-    """Its name in a warning, or nothing if it only lays out a picture."""
+    """Its name in a warning, or nothing if only an editor has a use for it."""
 
 
 def model_from_graphml(text: str) -> KripkeModel:
@@ -107,8 +108,10 @@ class _Keys:
                 element.refuse(f"the key {brief(identifier)} is repeated: rename or remove one")
             name = element.attributes.get("attr.name", identifier)
             is_boolean = element.attributes.get("attr.type", "").lower() == "boolean"
-            is_layout = name.lower() in _LAYOUT or "yfiles.type" in element.attributes
-            key = _Key(name if is_boolean else name.lower(), is_boolean, "" if is_layout else name)
+            shown_as = (
+                "" if "yfiles.type" in element.attributes or name.lower() == "edge id" else name
+            )
+            key = _Key(name if is_boolean else name.lower(), is_boolean, shown_as)
             self._keys[identifier] = key
             self.initial_is_a_letter |= is_boolean and name == "initial" and bool(element.children)
             for tag, defaults in self._defaults.items():
@@ -154,7 +157,9 @@ class _Keys:
             return True
         text = "".join(data.text).strip()
         is_id = owner is not None and text == owner.attributes.get("id")
-        if key.shown_as and text and not is_id and not (key.is_boolean and not _value(key, data)):
+        is_layout = key.name in _LAYOUT and _MEASURE_OR_COLOUR.fullmatch(text)
+        says_nothing = not text or is_id or is_layout or (key.is_boolean and not _value(key, data))
+        if key.shown_as and not says_nothing:
             self._pass_over(tag, key.shown_as, text, data)
         return False
 

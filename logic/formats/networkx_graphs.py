@@ -49,6 +49,10 @@ def model_from_graph(graph: Any, initial: World, letters: str, relation: str) ->
     for name in _SHOWN_BY_EDITORS:
         if name != letters and any(_says_more(data.get(name), n) for n, data in nodes.items()):
             remark(f"the nodes' {name!r} is not read: pass letters={name!r} if it holds letters")
+    # Where no edge has a relation, any words on the edges may have been meant for one.
+    unnamed = [] if any(relation in d for _, _, d in links) else [d for _, _, d in links]
+    worded = (name for d in unnamed for name, value in d.items() if isinstance(value, str))
+    for name in dict.fromkeys([*_SHOWN_BY_EDITORS, *(name for name in worded if name != "id")]):
         if name != relation and any(_says_more(d.get(name), d.get(relation)) for _, _, d in links):
             remark(f"the edges' {name!r} is not read: pass relation={name!r} if it names relations")
     return KripkeModel(valuation(nodes, letters), edges, named if initial is None else initial)

@@ -184,6 +184,7 @@ def test_networkx_can_write_a_plain_graph(stored):
     ("key", "inside", "message"),
     [
         ('attr.name="Edge Label"', "coin", r"edges' 'Edge Label' is not read \(line 11 has 'coin'"),
+        ('attr.name="color"', "red", "edges' 'color' is not read"),
         ('attr.name="action" attr.type="int"', "3", "edges' 'action' is not read"),
         ('attr.name="silent" attr.type="boolean"', "true", "edges' 'silent' is not read"),
         ("", "<y:ArcEdge><y:EdgeLabel>tea<y:LabelModel/></y:EdgeLabel></y:ArcEdge>", "has 'tea'"),
@@ -208,3 +209,9 @@ def test_a_label_is_named_only_if_it_says_more_than_the_id():
 def test_labels_that_mcrl2_would_merge_are_named():
     with pytest.warns(UserWarning, match=r"'a\|b' and 'b\|a' are two relations"):
         assert len(model_from_aut('des (0,2,2)\n(0,"a|b",1)\n(0,"b|a",1)').relations) == 2
+
+
+def test_words_on_edges_that_have_no_relation_are_named():
+    graph = nx.DiGraph([(0, 1, {"action": "coin", "weight": 2})])
+    with pytest.warns(UserWarning, match="pass relation='action'"):
+        KripkeModel.from_networkx(graph, initial=0)

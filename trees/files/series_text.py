@@ -130,10 +130,11 @@ def parse_tsv(text: str) -> Records:
                 with located("in the first column"):
                     label = _numbered_class(label)
             records.append((_series([",".join(c or "?" for c in cells)], None, records), label))
-    if records and records[0][1] == "0" and len(records) > 1:
-        top = records[0][0][0]
-        if len(top) > 1 and (top == np.arange(1, len(top) + 1)).all():
-            remark("its first row, 0, 1, 2, …, is read as a series: delete it if it is a header")
+    if len(records) > 1 and len(top := records[0][0][0]) > 1:
+        name = records[0][1] or ""
+        counts = top[0] in (0, 1) and (np.diff(top) == 1).all()
+        if counts and (name in ("0", "y") or _CLASS.fullmatch(name)):
+            remark("its first row counts the columns, but is read: delete it if it is a header")
     return records
 
 
@@ -172,6 +173,8 @@ def _sections(text: str) -> tuple[list[tuple[int, str, str]], Iterator[tuple[int
     for number, line in lines:
         keyword, *rest = line.split(maxsplit=1) or [line]
         if keyword.lower() == "@data":
+            if rest and rest[0][0] not in "#%":
+                remark(f"line {number}: {brief(rest[0])} is not read: rows start below '@data'")
             return header, lines
         if not keyword.startswith("@"):
             raise InputError(

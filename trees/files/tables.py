@@ -160,16 +160,20 @@ def _rows(text: str, header: _Header, remarks: list[str]) -> Iterator[tuple[int,
     keys = [name_key(name) for name in names]
     # pandas names columns 0, 1, 2, and then the same cells below are a row like any other.
     may_repeat = not header.is_data(names) or is_word(names[header.label or 0])
+    doubtful = 0
     for number, cells, spans in _records(text, delimiter):
         if spans:
             lines = delimiter.join(cells).split("\n")
             rows = sum(header.is_data(line.split(delimiter)) for line in lines)
-            if rows > (number > header.row):
+            never_ends = "\n" in cells[-1].strip() and text.endswith(cells[-1])
+            if never_ends or rows > (number > header.row):
                 cell = next(cell for cell in cells if "\n" in cell)
                 raise InputError(
                     f"row {number}: the cell {brief(cell)} takes in the rows below it; "
                     "is a quotation mark left open?"
                 )
+            if any(line.count(delimiter) >= len(names) - 1 for line in lines[1:]):
+                doubtful = doubtful or number
         if number < header.row and header.is_data(cells):
             remarks.append(f"row {number} is above the header, and is left out")
         # Files that were joined repeat their header.
@@ -177,6 +181,8 @@ def _rows(text: str, header: _Header, remarks: list[str]) -> Iterator[tuple[int,
             name_key(cells[0]) == keys[0] and may_repeat and [*map(name_key, cells)] == keys
         ):
             yield number, cells + [""] * (len(names) - len(cells))
+    if doubtful:
+        remarks.append(f"row {doubtful}: a quoted cell takes in lines that may be rows")
 
 
 def _check_distinct(row: int, names: Sequence[str], skipped: Collection[str]) -> None:

@@ -70,8 +70,11 @@ def test_a_fault_is_named_with_its_line(load, text, message):
 def test_what_is_passed_over_or_doubtful_is_named(load, tmp_path):
     with pytest.warns(UserWarning, match="line 1: '@timestamp' is not read; did you mean"):
         load(f"@timestamp true\n{LABELLED}1,2:a")
-    with pytest.warns(UserWarning, match="delete it if it is a header"):
-        load("0\t1\t2\n1\t5\t5\n")
+    for header in ("0\t1\t2", "target\t0\t1"):
+        with pytest.warns(UserWarning, match="delete it if it is a header"):
+            load(f"{header}\n1\t5\t5\n")
+    with pytest.warns(UserWarning, match="line 2: '1,2:b' is not read"):
+        load("@classLabel true a b\n@data 1,2:b\n1,2:a")
     np.savez(tmp_path / "a.npz", X=np.ones((1, 1, 2)), labels=[1])
     with pytest.warns(UserWarning, match=r"a\.npz: .* not \['labels'\]"):
         assert load_series(tmp_path / "a.npz").y is None

@@ -142,6 +142,7 @@ def test_labels_as_numpy_writes_them_are_numbers(read):
     "content",
     [
         'x,y,note\n1,a,ok\n2,a,"5 inch\n50,b,ok\n60,b,ok\n',
+        'x,y,note\n1,a,ok\n2,a,"5 inch\nNA,b,ok\n',
         'x,y,note\n2,a,"5 inch\n50,b,7 inch"\n60,b,ok\n',
         'note;x;y\n"big;1,5;a\nsmall";2;b\nok;3;b\n',
         '"id\n1,1,a",x,y\n,2,b\n',
@@ -156,6 +157,8 @@ def test_a_stray_quotation_mark_never_swallows_rows(read, content):
 def test_rows_that_may_be_headers_or_titles_are_not_lost_in_silence(read):
     assert read("1,0\na,class\n2,0\n").remarks == ("row 1 is above the header, and is left out",)
     assert read("0,1,2\n5,5,1\n0,1,2\n", "2").labels == [1, 2]
+    table = read('x,y,note\n2,a,"5 inch\nNA,b,7 inch"\n', "y", ["note"])
+    assert table.remarks == ("row 2: a quoted cell takes in lines that may be rows",)
 
 
 def test_labels_that_differ_stay_apart_or_are_named(read):
