@@ -194,7 +194,7 @@ def _meaning(words: tuple[str, ...]) -> Properties:
     for word in words:
         if (meaning := _MEANINGS.get(word.casefold())) is None:
             raise InputError(
-                f"unknown frame {brief(word)}{suggestion(word, [*LOGICS, *PROPERTIES]) or '.'} "
+                f"unknown frame {brief(word)}{_hint(word)} "
                 f"The logics are {', '.join(LOGICS)}; the properties are {', '.join(PROPERTIES)}"
             )
         meant += meaning.split()
@@ -202,3 +202,11 @@ def _meaning(words: tuple[str, ...]) -> Properties:
     if {"reflexive", "irreflexive"} <= properties or {"serial", "gl"} <= properties:
         raise InputError(f"the frame is contradictory: no relation is {' and '.join(words)}")
     return properties
+
+
+def _hint(word: str) -> str:
+    """A logic that is named by its axioms is not taken for a slip: KT45 is S5, and not K45."""
+    axioms = word.upper().removeprefix("K")
+    if axioms and set(axioms) <= set("DTB45"):
+        return f"; with those axioms it is {class_name(_meaning(tuple('K' + a for a in axioms)))}."
+    return suggestion(word, [*LOGICS, *PROPERTIES]) or "."

@@ -123,7 +123,9 @@ def _connective(spelled: str) -> str:
     if spelled == "~":
         raise InputError(r"in LaTeX, ~ is a space: write \neg or a blank")
     if spelled.startswith("\\") and spelled not in _COMMANDS:
-        hint = suggestion(spelled, [*_COMMANDS, *_LETTERS]).replace("\\\\", "\\")
+        # Only a slip of the fingers is corrected: \cap is close to \cup, but means something else.
+        alike = [c for c in [*_COMMANDS, *_LETTERS] if sorted(c.lower()) == sorted(spelled.lower())]
+        hint = suggestion(spelled, alike).replace("\\\\", "\\")
         raise InputError(f"unknown command {as_written(spelled)}{hint}")
     return _COMMANDS.get(spelled, spelled)
 

@@ -12,7 +12,7 @@ from logic.errors import InputError, ParseError, WrongTypeError, brief, printabl
 from logic.formula import Atom, Box, Diamond, Formula, Graded, box, diamond
 from logic.limits import MAX_COUNT
 from logic.relations import RelationTerm
-from logic.syntax.hints import spelling_hint
+from logic.syntax.hints import doubt, spelling_hint
 from logic.syntax.relation_syntax import SUFFIX_PATTERN, read_relation, unknown_relation
 from logic.syntax.tokens import STRING, WORD_CHARACTER, Token, Unreadable, as_written, read_name
 
@@ -76,7 +76,7 @@ MODALITY, COUNT = (
 )
 _SYMBOLS = _one_of(s for s in VOCABULARY if len(s) > 1 and s not in _BARE and not s.isalpha())
 _TOKEN = re.compile(rf"[()]|{WORD_CHARACTER}+|{_SYMBOLS}|{MODALITY}|{STRING}?|\S")
-_RAISED = re.compile(rf"{STRING}?|([◊□])[ᴬ-ᵂ]")
+_RAISED = re.compile(rf"{STRING}?|(◊)[ᴬ-ᵂ]")  # we never write that diamond
 
 
 def parse(text: str) -> Formula:
@@ -104,19 +104,13 @@ def parse(text: str) -> Formula:
 def parse_any(text: str, *, line: int | None = None) -> Formula:
     """Read a formula in our syntax, or failing that in the dialect that it looks like."""
     # To us a superscript after a modality starts a letter, and to SoleLogics.jl it is a relation.
-    raised = "" if text.isascii() else "".join(_RAISED.findall(text))
-    if "◊" in raised and (dialect := _dialect(text)):  # we never write that diamond
+    if "◊" in text and any(_RAISED.findall(text)) and (dialect := _dialect(text)):
         return _parse_dialect(dialect, text, line)
     try:
-        formula = parse_with(VOCABULARY, text, line=line)
+        return parse_with(VOCABULARY, text, line=line)
     except ParseError:
         if (dialect := _dialect(text)) is None:
             raise
-    else:
-        if raised:
-            remark = "a superscript after □ is read as part of a letter: a relation is written [R]"
-            warnings.warn(remark, stacklevel=3)
-        return formula
     return _parse_dialect(dialect, text, line)
 
 
@@ -215,6 +209,9 @@ def _read(
         if role == END and waiting:
             raise fail(opened_at, "this bracket is never closed")
     assert formula is not None
+    for token in islice(meanings, len(vocabulary), None):
+        if remark := doubt(token):
+            warnings.warn(remark, stacklevel=5)
     return formula
 
 

@@ -28,6 +28,7 @@ from logic.relations import (
     relation_size,
     subrelations,
 )
+from logic.syntax.hints import looks_like_notation
 from logic.syntax.latex_names import for_mathjax, latex_name, latex_relation
 from logic.syntax.relation_syntax import OPERATIONS, SUFFIX
 
@@ -57,7 +58,8 @@ class Notation:
 
 def quote(name: str) -> str:
     """A name as formulas spell it: bare if it is an identifier, and otherwise as a JSON string."""
-    if name.isidentifier() and name.isprintable() and name not in ("true", "false"):
+    is_bare = name.isidentifier() and name.isprintable() and name not in ("true", "false")
+    if is_bare and not looks_like_notation(name):
         return name
     quoted = json.dumps(name, ensure_ascii=False)
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in quoted)

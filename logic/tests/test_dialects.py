@@ -101,6 +101,7 @@ def test_sole_is_read(text, ours):
     ("text", "column", "cause"),
     [
         (r"\Box p \lnad q", 8, r"unknown command '\\lnad'; did you mean '\\land'"),
+        (r"[a \cap b] p", 4, r"unknown command '\\cap'\n"),
         (r"$\Box p \to \to q$", 13, r"expected a formula, found '\\to'"),
         (r"\left( p \land q", 6, "never closed"),
         (r"\Box (p \land q]", 16, r"expected '\)', found '\]'"),
@@ -153,9 +154,27 @@ def test_pasted_proper_parts_lead_to_smaller_regions(name):
     assert f is parse(f'<{name}i>[{name}i]"min[V1] ≥ 3"')
 
 
-def test_a_superscript_after_our_own_box_stays_a_letter():
-    with pytest.warns(UserWarning, match="part of a letter"):
-        assert parse("□ᴳp") is Box(Atom("ᴳp"))
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("text", "ours", "remark"),
+    [
+        ("□ᴳp", '[]"ᴳp"', "part of a letter"),
+        ("◇ₐp", '<>"ₐp"', "part of a letter"),
+        ("⟨Rᵀ⟩pₐ", '<"Rᵀ">pₐ', "'Rᵀ' is read as one name"),
+        ("[a·b|c]p", '["a·b"|c]p', "'a·b' is read as one name"),
+        ("[true*]<a>true", '["true"*]<a>true', "any relation is written as a dot"),
+    ],
+)
+def test_a_name_that_looks_like_notation_stays_a_name_with_a_warning(text, ours, remark):
+    with pytest.warns(UserWarning, match=remark):
+        f = parse(text)
+    assert (str(f), parse(ours)) == (ours, f)
+
+
+@pytest.mark.parametrize("text", ["□_a p", "K_1 (p & q)", r"K_{a} p \to p"])
+def test_an_indexed_modality_is_told_our_spelling(text):
+    with pytest.raises(ParseError, match=r"is written \[a\] or <a>"):
+        parse(text)
 
 
 def test_a_file_may_mix_the_dialects(tmp_path):

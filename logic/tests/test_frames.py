@@ -102,6 +102,7 @@ def test_without_a_dict_the_frame_holds_of_each_relation_in_play():
     ("frame", "message"),
     [
         ("transitiv", "unknown frame 'transitiv'; did you mean 'transitive'"),
+        ("KT45", "unknown frame 'KT45'; with those axioms it is S5"),
         ("", "unknown frame ''. The logics are K, KD"),
         ({"a": "S6"}, "the frame of the relation 'a': unknown frame 'S6'"),
         (["T", "irreflexive"], "contradictory: no relation is T and irreflexive"),

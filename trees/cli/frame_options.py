@@ -8,6 +8,7 @@ import typer
 from logic import Formula, parse
 from logic.errors import InputError, located
 from logic.frames import Frame, read_frame
+from logic.syntax.tokens import read_name
 
 FrameOption = Annotated[
     list[str] | None,
@@ -36,7 +37,7 @@ def given_frame(options: list[str] | None) -> Frame:
     for_each: dict[str | None, list[str]] = {}
     for option in options:
         relation, equals, text = option.rpartition("=")
-        words = for_each.setdefault(relation.strip() or None, []) if equals else for_all
+        words = for_each.setdefault(_relation(relation.strip()), []) if equals else for_all
         words += re.split(r"[\s,+]+", text.strip())
     with located("--frame"):
         if for_all and for_each:
@@ -52,3 +53,9 @@ def given_assumptions(options: list[str] | None) -> list[Formula]:
     """The argument ``assuming`` that the options mean."""
     with located("--assume"):
         return [parse(text) for text in options or ()]
+
+
+def _relation(text: str) -> str | None:
+    """A name, which may be quoted as in a formula."""
+    with located("--frame"):
+        return read_name(text) if text.startswith('"') else text or None

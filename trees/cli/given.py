@@ -6,10 +6,13 @@ from typing import Annotated
 
 import typer
 
-from logic import Formula, parse
-from logic.errors import InputError, ParseError, brief
+from logic import Formula, KripkeModel, parse
+from logic.errors import InputError, ParseError, brief, suggestion
 from logic.formats.formula_files import parse_formula_set
 from logic.formats.text import reading, remark
+from logic.formula import relations_in
+from logic.frames.classes import relation_phrase
+from trees.cli.output import warn
 
 FormulaText = Annotated[str | None, typer.Argument(metavar="[FORMULA]", show_default=False)]
 FormulaFile = Annotated[
@@ -43,3 +46,19 @@ def given_formulas(
         if logic not in (None, "K") and not has_frame:
             remark(f"its header names {logic}, but it is taken in K: add --frame {logic}")
     return formulas
+
+
+def warn_of_constants(f: Formula) -> None:
+    """Python's ``True`` is a letter to us."""
+    for name in sorted(f.letters & {"True", "False", "TRUE", "FALSE"}):
+        warn(f"warning: {name} is read as a letter: the constant is written {name.lower()}")
+
+
+def warn_of_missing_relations(model: KripkeModel, f: Formula) -> None:
+    """A box over a misspelt relation is true everywhere, and so answers another question."""
+    missing = [relation for relation in relations_in(f) if relation not in model.relations]
+    if missing and model.relations:
+        hint = suggestion(missing[0], filter(None, model.relations))
+        if missing[0] is None:
+            hint = "; any relation is written as a dot, [.]p"
+        warn(f"warning: the model has no edge of {relation_phrase(missing[0])}{hint}")

@@ -137,3 +137,25 @@ def test_wrong_options_are_refused_before_any_answer(mdt, command, message):
     status, out, err = mdt(*command.split())
     assert (status, out) == (2, "")
     assert message in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remark"),
+    [
+        (["prove", r"p \to [R] \langle \overline{R} \rangle p"], "a converse is written R^-1"),
+        (["prove", "False -> p"], "False is read as a letter"),
+        (
+            ["check", "m.aut", "<cofee>true"],
+            "no edge of the relation 'cofee'; did you mean 'coffee'",
+        ),
+        (["check", "m.aut", "[*]<>true"], "no edge of the unnamed relation"),
+    ],
+)
+def test_a_no_that_may_rest_on_a_misreading_comes_with_a_warning(mdt, arguments, remark):
+    Path("m.aut").write_text("des (0,1,1)\n(0,coffee,0)")
+    status, _, err = mdt(*arguments)
+    assert (status, remark in err) == (1, True)
+
+
+def test_a_frame_may_quote_its_relation(mdt):
+    assert mdt("prove", '["a b"]p -> p', "--frame", '"a b"=T') == (0, "valid\n", "")

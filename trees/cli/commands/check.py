@@ -9,6 +9,7 @@ from logic.errors import printable
 from logic.explanation import explain as explain_truth
 from logic.formats.kripke_json import stored_world
 from trees.cli.app import Json, ModelFile, mdt
+from trees.cli.given import warn_of_constants, warn_of_missing_relations
 from trees.cli.output import Status, finish, say, say_json
 
 
@@ -30,6 +31,8 @@ def check(
     """Decide whether a formula holds in a model."""
     f, model = logic.parse(formula), logic.load_model(model_file)
     where = model.initial if world is None else stored_world(model, world)
+    warn_of_constants(f)
+    warn_of_missing_relations(model, f)
     holds = logic.holds(model, f, world=where)
     result: dict[str, Any] = {"holds": holds, "world": str(where)}
     lines = [f"{'holds' if holds else 'does not hold'} at {printable(str(where))}"]

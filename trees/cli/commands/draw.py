@@ -13,6 +13,7 @@ from logic.errors import InputError, located
 from trees import InvalidTreeError, ModalTree, load_tree
 from trees.cli.app import Json, ModelFile, TreeFile, mdt, tree
 from trees.cli.frame_options import FrameOption, given_frame
+from trees.cli.given import warn_of_missing_relations
 from trees.cli.output import Status, finish, say, say_json, warn
 from trees.drawing.pictures import SHOWN_NODES, draw_tree
 
@@ -49,9 +50,10 @@ def draw_model_file(
 ) -> None:
     """Draw a Kripke model. With --frame, leave out the edges that the frame implies."""
     f = None if formula is None else logic.parse(formula)
-    picture = draw_model(
-        logic.load_model(model), formula=f, classes=classes, frame=given_frame(frame), limit=limit
-    )
+    given = logic.load_model(model)
+    if f is not None:
+        warn_of_missing_relations(given, f)
+    picture = draw_model(given, formula=f, classes=classes, frame=given_frame(frame), limit=limit)
     _deliver(picture, output, kind, json)
 
 

@@ -20,7 +20,7 @@ from logic.frames.classes import relation_phrase
 from logic.syntax.printer import abbreviate
 from trees.cli.app import Json, mdt
 from trees.cli.frame_options import AssumeOption, FrameOption, given_assumptions, given_frame
-from trees.cli.given import FormulaFile, FormulaText, given_formulas
+from trees.cli.given import FormulaFile, FormulaText, given_formulas, warn_of_constants
 from trees.cli.output import Status, finish, say, say_json, warn
 
 _LISTED_CHARACTERS = 56
@@ -138,8 +138,11 @@ _add_command("sat", _SATISFIABILITY, "Decide whether a formula is satisfiable, a
 
 
 def _warn_of_misreadings(request: _Invocation, f: Formula) -> None:
+    warn_of_constants(f)
+    used = relations_in(f)
+    if barred := next((r for r in used if r and "\N{COMBINING OVERLINE}" in r), None):
+        warn(f"warning: {brief(barred)} is read as a plain relation: a converse is written R^-1")
     if isinstance(request.frame, dict):
-        used = relations_in(f)
         for relation in request.frame:
             if relation not in used:
                 warn(f"warning: --frame names {relation_phrase(relation)}, which no formula has")
