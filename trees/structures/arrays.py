@@ -140,6 +140,8 @@ def read_all(X: Any, read: Callable[[Channels, Channels], Values]) -> list[Value
     for position, x in enumerate(X):
         with located(f"instance {position}"):
             channels = channels_of(x)
+            if channels.scalars and channels.values.ndim == 1:
+                raise InputError("it has only scalars, but needs a series or an image beside them")
             if (array := channels.values).ndim not in (2, 3):
                 hint = ". For one channel, pass X[:, None, :]" if array.ndim == 1 else ""
                 raise InputError(f"it has the shape {array.shape}, but {_SHAPES}{hint}")

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from logic.errors import InputError, WrongTypeError, brief, listed, located
 from logic.model import Edge, KripkeModel, World, flat_of
 
@@ -24,6 +26,8 @@ def as_instances(X: Any) -> list[Any]:
     """The items of ``X``, which is not itself one model or graph."""
     if isinstance(X, KripkeModel) or hasattr(X, "is_multigraph"):
         raise WrongTypeError("X is a list of models or graphs: write [model] for one")
+    if getattr(X, "shape", ())[1:] == (1,):  # scikit-learn's ensembles insist on a column
+        X = np.asarray(X)[:, 0]
     return listed(X, "models or graphs")
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from sklearn.base import clone
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 
@@ -142,7 +143,7 @@ ENTERED = KripkeModel({0: [], 1: [], 2: []}, [(0, 1), (2, 0)], 0)
 @pytest.mark.parametrize(
     ("others", "options", "message"),
     [
-        ([FORK], {}, r"such as 1 and 2, .* is 66.6%. With counting=True it is 100%"),
+        ([FORK], {}, r"such as X\[1\] and X\[2\], .* is 66.6%. With counting=True it is 100%"),
         ([ENTERED], {"counting": True}, "66.6%. With converse=True it is 100%"),
         ([FORK, ENTERED], {}, "50%. With counting=True and converse=True it is 100%"),
         ([LINE], {}, "66.6%. No option helps"),
@@ -175,6 +176,13 @@ def test_weights():
     loaded = KripkeTreeClassifier.from_dict(json.loads(json.dumps(weighted.to_dict())))
     assert loaded.get_params() == weighted.get_params()
     assert loaded.predict_proba(FRESH).tolist() == weighted.predict_proba(FRESH).tolist()
+
+
+def test_boosting_takes_a_column_of_models():
+    column, y = np.array(X[:60])[:, None], three_classes(X[:60])
+    stump = KripkeTreeClassifier(max_depth=1)
+    boosted = AdaBoostClassifier(stump, n_estimators=4).fit(column, y)
+    assert boosted.score(column, y) > stump.fit(column, y).score(column, y)
 
 
 def test_pruning_shrinks_the_rules_and_the_tree():

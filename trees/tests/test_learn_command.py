@@ -130,6 +130,8 @@ def test_counting_and_converse_for_a_folder_of_models(mdt, tmp_path):
         model = KripkeModel({0: [], 1: [], 2: []}, [(0, 1), (0, count)], 0)
         for i in range(4):
             save_model(model, folder / label / f"{i}.json")
+    with pytest.warns(UserWarning, match="'one/0.json' and 'two/0.json'.* With --counting it"):
+        mdt("learn", folder, "-o", stored)
     flags = "--counting", "--converse", "--class-weight", "one=2", "--ccp-alpha", 0.1
     assert "{2}" in mdt("learn", folder, "-o", stored, *flags)[1]
     assert load_classifier(stored).get_params()["converse"]

@@ -35,6 +35,19 @@ def tree_of(*nodes, data="series", channel="height"):
 PEAK_THEN_DIP = tree_of(("G", "min[] >= 4"), ("L", "max[] <= -4"), YES, NO, NO)
 
 
+@pytest.mark.parametrize(
+    ("relation", "ending"),
+    [
+        ("=", " and the least height is above 0"),
+        ("A", ", but there is no interval right after it where the least height is at most 0"),
+    ],
+)
+def test_a_denial_stands_where_the_chain_fails(relation, ending):
+    tree = tree_of(("@1/2", "max[] >= 4"), (relation, "min[] <= 0"), YES, NO, NO)
+    claim = str(tree.explain([[5, 1, 1, 1]]).reasons[-1]).split("\n")[0]
+    assert claim == f"on part 1/2 of the series, the greatest height is at least 4{ending}"
+
+
 def test_one_instance_is_little_evidence():
     one, eight, _ = PEAK_THEN_DIP.rules()
     assert str(one).endswith("(1 of 1 right, support 5.9%, confidence 2% to 100%)")

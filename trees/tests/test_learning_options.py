@@ -195,3 +195,5 @@ def test_a_scalar_is_asked_without_a_modality(shape, start):
         assert (predicted[rule.covers(X)] == rule.label).all()
     with pytest.raises(LogicError, match="'age' is a scalar, but here it varies"):
         tree.predict([{"age": X[0]["pulse"], "pulse": X[0]["pulse"]}])
+    with pytest.raises(LogicError, match="instance 0: it has only scalars"):
+        tree.fit([{"age": 1}], [0])

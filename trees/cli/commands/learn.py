@@ -1,7 +1,8 @@
 """``mdt learn`` and ``mdt predict``."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -83,7 +84,7 @@ def learn(
     options = _given(max_depth=max_depth, min_samples_leaf=min_samples_leaf, ccp_alpha=ccp_alpha)
     for_series = _given(features=feature, relations=relation, resolution=resolution)
     for_models = _given(counting=counting or None, converse=converse or None)
-    _, X, y = read_data(data)
+    names, X, y = read_data(data)
     if y is None:
         with located(data):
             hint = ": put each class's models in a folder of its own" if data.is_dir() else ""
@@ -108,7 +109,7 @@ def learn(
             classifier = learning.ModalForestClassifier(forest, **options, random_state=seed)
         else:
             classifier = learning.ModalTreeClassifier(**options)
-    with progress("Learning", forest or len(X)) as advance:
+    with progress("Learning", forest or len(X)) as advance, _in_our_words(names):
         classifier.fit(X, y, **weights, progress=advance)
     learning.save_classifier(classifier, output)
     classes, accuracy = classifier.classes_, _accuracy(classifier.predict(X).tolist(), list(y))
@@ -186,6 +187,19 @@ def predict(
         say("\n" * explain + "\n".join(map(str, counted_rules)))
     if accuracy is not None:
         warn(f"accuracy: {accuracy:.1%} of {counted(len(X), 'instance')}")
+
+
+@contextmanager
+def _in_our_words(names: Sequence[object]) -> Iterator[None]:
+    """The learner counts instances from 0, and spells options as Python does."""
+    from trees.learning.kripke.ceiling import BisimilarWarning
+
+    with warnings.catch_warnings(record=True) as caught:
+        yield
+    for message in (each.message for each in caught):
+        if isinstance(message, BisimilarWarning):
+            message = message.worded(lambda i: brief(names[i]), "--{}")
+        warnings.warn(message, stacklevel=1)
 
 
 def _class_weight(given: list[str], y: Any) -> str | dict[Any, float]:

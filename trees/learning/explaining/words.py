@@ -50,20 +50,26 @@ _RELATIONS = {
 def requirement(required: Requirement, axes: int) -> str:
     """One sentence, without a capital or a full stop."""
     chain, possible = required
-    if not possible and is_fixed(chain):
-        chain, possible = (opposite(chain[0]),), True
+    denied = None
+    if not possible and is_fixed(chain[:1]):
+        # A branch that forbids a chain requires all its steps but the last. So while those stay at
+        # one world, the denial can wait.
+        moves = (i for i, step in enumerate(chain[1:]) if not is_identity(step.relation))
+        possible, denied = True, next(moves, None)
+        if denied is None:
+            chain = (*chain[:-1], opposite(chain[-1]))
     first, *rest = chain
     if first.is_scalar:
         text = _test(first)
     elif is_fixed((first,)):
-        text = f"{'' if possible else 'it is not so that '}on {successor(first, axes, True)}, "
-        text += _test(first)
+        text = f"on {successor(first, axes, True)}, {_test(first)}"
     else:
         text = f"there is {_article(axes) if possible else 'no'} {successor(first, axes, True)}"
         text += f" where {_test(first)}"
-    for step in rest:
+    for position, step in enumerate(rest):
         if not is_identity(step.relation):
-            text += f", with {_article(axes)} {successor(step, axes, False)} where {_test(step)}"
+            link = "but there is no" if position == denied else f"with {_article(axes)}"
+            text += f", {link} {successor(step, axes, False)} where {_test(step)}"
         else:
             text += f" and {_test(step)}"
     return text

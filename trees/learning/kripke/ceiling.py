@@ -1,7 +1,7 @@
 """The accuracy that no formula can pass, because bisimilar instances have different classes."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -10,6 +10,27 @@ from logic.checker import side_by_side
 from logic.model import KripkeModel
 from logic.models.flat import Indices
 from trees.learning.kripke.pool import Language
+
+
+class BisimilarWarning(UserWarning):
+    """Its arguments: two such instances, the ceiling, the options that raise it, and to what."""
+
+    def worded(self, name: Callable[[int], object], option: str) -> str:
+        """With the caller's names for instances, and its pattern for an option."""
+        pair, ceiling, options, raised = self.args
+        advice = (
+            f"With {' and '.join(map(option.format, options))} it is {raised}"
+            if options
+            else "No option helps: they need more letters, or their classes are noise"
+        )
+        return (
+            f"instances of different classes are bisimilar, such as {name(pair[0])} and "
+            f"{name(pair[1])}, so no formula tells them apart. The best possible accuracy on the "
+            f"training set is {ceiling}. {advice}"
+        )
+
+    def __str__(self) -> str:
+        return self.worded("X[{}]".format, "{}=True")
 
 
 def warn_of_bisimilar_instances(
@@ -44,27 +65,16 @@ def warn_of_bisimilar_instances(
         Language(language.counting, True),
         Language(True, True),
     ]
-    tried = {
+    tried = {language: errors} | {
         other: _errors(kinds(other), codes) for other in dict.fromkeys(wider) if other != language
     }
-    best = min(tried, key=tried.__getitem__, default=language)
-    if tried.get(best, errors) < errors:
-        options = [
-            f"{n}=True"
-            for n, new, old in zip(best._fields, best, language, strict=True)
-            if new != old
-        ]
-        advice = f"With {' and '.join(options)} it is {accuracy(tried[best])}"
-    else:
-        advice = "No option helps: they need more letters, or their classes are noise"
+    best = min(tried, key=tried.__getitem__)
+    options = [n for n, new, old in zip(best._fields, best, language, strict=True) if new != old]
     _, first, kind = np.unique(own, return_index=True, return_inverse=True)
     second = np.flatnonzero(codes != codes[first[kind]])[0]
-    warnings.warn(
-        f"instances of different classes are bisimilar, such as {suspects[first[kind[second]]]} "
-        f"and {suspects[second]}, so no formula tells them apart. The best possible accuracy on "
-        f"the training set is {accuracy(errors)}. {advice}",
-        stacklevel=3,
-    )
+    pair = suspects[[first[kind[second]], second]].tolist()
+    warning = BisimilarWarning(pair, accuracy(errors), options, accuracy(tried[best]))
+    warnings.warn(warning, stacklevel=3)
     return True
 
 
