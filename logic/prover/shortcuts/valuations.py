@@ -12,6 +12,8 @@ from logic.prover.tracer import Valuation
 from logic.relations import RelationTerm
 
 MAX_LETTERS = 14
+# A proof needs a step for each box and valuation. With more letters, the search's lemmas are fewer.
+MAX_TRACED_LETTERS = 8
 # Bounds on valuations × subformulas: in all, and for each lemma that the search has had to learn.
 MAX_CELLS = 2**24
 CELLS_PER_LEMMA = 2**16
@@ -33,10 +35,11 @@ class Valuations:
                 relation, body = graph.boxes[abs(literal)]
                 shallow.setdefault(relation, {})[self._local.codes[literal]] = body
         budget = min(MAX_CELLS, lemmas * CELLS_PER_LEMMA)
+        most = MAX_TRACED_LETTERS if self._local.tracer else MAX_LETTERS
         for relation, bodies in shallow.items():
             nodes = graph.below(bodies.values(), self._local.deadline)
             letters = [node for node in nodes if node in graph.letters]
-            if len(letters) <= MAX_LETTERS and (cells := len(nodes) << len(letters)) <= budget:
+            if len(letters) <= most and (cells := len(nodes) << len(letters)) <= budget:
                 budget -= cells
                 self._tie(relation, bodies, nodes, letters)
 
