@@ -17,6 +17,7 @@ from logic import (
     countermodel,
     equivalent,
     find_model,
+    find_proof,
     holds,
     is_satisfiable,
     is_valid,
@@ -182,6 +183,16 @@ def test_valuations_and_padding_are_used(monkeypatch):
     check_all("clauses", monkeypatch, EAGER)
     assert tied.total() > 30
     assert padded.total() > failed.total() + 30 > 60
+
+
+def test_a_proof_does_without_valuations_of_many_letters(monkeypatch):
+    monkeypatch.setattr("logic.prover.layer.LEMMAS_BEFORE_VALUATIONS", 1)
+    tied = spy(monkeypatch, valuations.Valuations, "_tie")
+    f = parse("[](a & b & c & d & e & f & g & h & i) -> [](a | i)")
+    assert find_proof(f)
+    assert not tied
+    assert is_valid(f)
+    assert tied
 
 
 def test_crowded_solvers_are_restarted(monkeypatch):
