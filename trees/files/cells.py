@@ -33,11 +33,15 @@ _NUMERIC_LABEL = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,]([0-9]{1,18}))
 _EXPONENT = re.compile(r"(?<=[0-9])[eE][-+]?[0-9]")
 # As numpy and spreadsheets write it. A code such as 2E1 stays text.
 _SCIENTIFIC_LABEL = re.compile(r"[-+]?[0-9][.,][0-9]+[eE][-+][0-9]{2}")
+# Only numbers and truth values have two spellings.
+_MAY_BE_RESPELLED = re.compile(r"\A[^a-df-z]*+\Z|true|false", re.IGNORECASE)
 
 
 def tidy(cell: str) -> str:
     """A cell without invisible characters, and with single plain spaces between its words."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
+    return " ".join(cell.split())
 
 
 def name_key(name: str) -> str:
@@ -79,7 +83,7 @@ def as_label(cell: str) -> TableLabel:
 def merged_labels(cells: Iterable[str]) -> Iterator[str]:
     """A remark for each class that has two spellings, which may have been meant as two classes."""
     spellings: dict[TableLabel, dict[str, None]] = {}
-    for cell in cells:
+    for cell in filter(_MAY_BE_RESPELLED.search, cells):
         spellings.setdefault(as_label(cell), {})[tidy(cell)] = None
     for first, second, *_ in (found for found in spellings.values() if len(found) > 1):
         yield f"the labels {brief(first)} and {brief(second)} count as one class"

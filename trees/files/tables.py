@@ -129,7 +129,9 @@ class _Fault:
 
 
 def _table(text: str, header: _Header) -> Table:
-    point, comma = (_read(text, header, mark) for mark in ".,")
+    has_mark = "." in text or ("," in text and (header.delimiter != "," or '"' in text))
+    point = _read(text, header, ".")
+    comma = _read(text, header, ",") if has_mark else point
     if isinstance(point, Table) and isinstance(comma, Table):
         return _either(point, comma, header.delimiter)
     if isinstance(point, _Fault) and isinstance(comma, _Fault):
