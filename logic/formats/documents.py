@@ -92,7 +92,7 @@ def format_json(document: Mapping[str, Any]) -> str:
 
 def check_format(document: object, kind: str, newest: int) -> int:
     """The version of a document whose ``format`` is ``kind/1`` up to ``kind/newest``."""
-    expected = f"{kind}/{newest}"
+    expected = f"{kind}/1"
     if not isinstance(document, Mapping):
         raise InputError(f"expected a JSON object in the format {expected}, not {brief(document)}")
     if "format" not in document:
@@ -100,10 +100,11 @@ def check_format(document: object, kind: str, newest: int) -> int:
     found = document["format"]
     match = re.fullmatch(rf"{re.escape(kind)}/([1-9][0-9]{{0,8}})", str(found))
     if match is None:
-        raise InputError(f"the format is {brief(found)}, but {expected!r} is needed here")
+        later = ", or a later version" * (newest > 1)
+        raise InputError(f"the format is {brief(found)}, but {expected!r} is needed here{later}")
     if int(match[1]) > newest:
         raise InputError(
-            f"the format {found!r} is newer than {expected!r}, which this version reads: upgrade"
+            f"the format {found!r} is newer than '{kind}/{newest}', which we read: upgrade"
         )
     return int(match[1])
 

@@ -112,7 +112,8 @@ def _decode(data: bytes) -> str:
         raise InputError("is an archive or a workbook, not text: unpack it or save it as text")
     # No option keeps chardet from swapping the bytes of UTF-16 that has no mark and few letters,
     # or from taking a table that starts with BMI for a bitmap. The blanks hide that start.
-    if (encoding := json.detect_encoding(data)) == "utf-8":
+    encoding: str = json.detect_encoding(data)
+    if encoding == "utf-8":
         padded = b"    " + data
         found = chardet.detect(padded, include_encodings=[*_UTF, "cp1252"], max_bytes=len(padded))
         encoding = found["encoding"] or encoding

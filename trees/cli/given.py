@@ -14,7 +14,10 @@ from logic.formula import relations_in
 from logic.frames.classes import relation_phrase
 from trees.cli.output import warn
 
-FormulaText = Annotated[str | None, typer.Argument(metavar="[FORMULA]", show_default=False)]
+FormulaText = Annotated[
+    str | None,
+    typer.Argument(metavar="FORMULA", help="Such as '[](p -> q) & <a>p'.", show_default=False),
+]
 FormulaFile = Annotated[
     Path | None,
     typer.Option(

@@ -107,7 +107,7 @@ def test_validate_tells_a_broken_condition_from_a_file_that_is_no_tree(mdt):
         (["check", "absent.json", "p"], "absent.json: cannot be read"),
         (["check", "tree.json", "p"], "'kripke/1' is needed"),
         (["check", "model.json", "p", "--world", "W1"], "did you mean 'w1'"),
-        (["tree", "validate", "model.json"], "'modal-tree/2' is needed"),
+        (["tree", "validate", "model.json"], "'modal-tree/1' is needed here, or a later"),
         (["tree", "run", "tree.json", "model.json", "."], "cannot be read"),
         (["prove", "p", "--nonsense"], "--nonsense"),
     ],
