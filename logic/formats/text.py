@@ -111,10 +111,10 @@ def _decode(data: bytes) -> str:
     if data.startswith(_ARCHIVES):
         raise InputError("is an archive or a workbook, not text: unpack it or save it as text")
     # No option keeps chardet from swapping the bytes of UTF-16 that has no mark and few letters,
-    # or from taking a table that starts with BMI for a bitmap. The blanks hide that start.
+    # or from taking a table that starts with BMI for a bitmap. A word hides that start.
     encoding: str = json.detect_encoding(data)
     if encoding == "utf-8":
-        padded = b"    " + data
+        padded = b"text" + data
         found = chardet.detect(padded, include_encodings=[*_UTF, "cp1252"], max_bytes=len(padded))
         encoding = found["encoding"] or encoding
     advice = "if that is wrong, save the file as UTF-8"

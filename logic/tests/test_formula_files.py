@@ -137,3 +137,8 @@ def test_writing_to_redirected_output_keeps_what_is_there(capfd):
     write_text("/dev/stdout", "text")
     os.write(1, b" after")
     assert capfd.readouterr().out == "before text after"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_a_mark_may_start_outside_ascii(load, encoding):
+    assert load("名前|x\n西&p\n松&q\n", encoding) == list(map(parse, ["名前|x", "西&p", "松&q"]))
