@@ -4,6 +4,7 @@ from logic.errors import EngineFault, InputError
 from logic.formula import BOTTOM, TOP, Formula, Graded, Iff, diamond, subformulas
 from logic.limits import check_limit
 from logic.prover import is_valid
+from logic.prover.deadline import without_full_collections
 from logic.recursion import complete
 from logic.syntax.printer import abbreviate
 from trees.conditions import no_back_edges
@@ -12,7 +13,7 @@ from trees.construction.draft import YES
 from trees.construction.knowledge import AllModels, Ignorance
 from trees.construction.propositional import expansion
 from trees.construction.questions import Questioner
-from trees.construction.relaxation import Relaxation
+from trees.construction.relaxation import Relaxation, has_built_relations
 from trees.construction.site import Tip
 from trees.family import MODAL, Family, allows, check_family
 from trees.tree import ModalTree
@@ -39,9 +40,10 @@ def exact_tree(f: Formula, *, family: Family = MODAL) -> ModalTree:
     check_counts(f, check_family(family))
     tree = unconfirmed_tree(f, family)
     # A tree's class formulas partition the models (Theorem 2), so one of them is enough.
-    yes = tree.class_formula(YES) if YES in tree.classes else BOTTOM
-    if is_valid(Relaxation()(Iff(yes, f))):
-        return tree
+    with without_full_collections():  # a tall tree's formula has a million parts
+        yes = tree.class_formula(YES) if YES in tree.classes else BOTTOM
+        if is_valid(Relaxation()(Iff(yes, f)) if has_built_relations(f) else Iff(yes, f)):
+            return tree
     rules = "contributor", "path_formula", "class_formula"
     if all(getattr(family, rule) is getattr(MODAL, rule) for rule in rules):
         raise EngineFault(f"the tree built for {abbreviate(f)} is not equivalent to it")

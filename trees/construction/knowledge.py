@@ -19,6 +19,7 @@ from logic.formula import Constant, Formula, Graded, conjunction, subformulas
 from logic.models.flat import FlatModel, Indices
 from logic.prover import is_satisfiable
 from logic.rewriting import negate
+from trees.construction.random_worlds import RandomWorlds
 from trees.construction.relaxation import Relaxation
 
 # The prover is given at most this many subformulas for one tree, which takes some seconds.
@@ -26,7 +27,7 @@ _WORK = 300_000
 # A question is put to the prover until it has found it possible so many times in a row.
 _PATIENCE = 24
 # Counting is slow, and exponential in the modalities, so it is asked to count only a few.
-_HIGHEST_COUNT, _MOST_COUNTED, _COST_OF_COUNTING = 4, 12, 4
+_HIGHEST_COUNT, _MOST_COUNTED, _COST_OF_COUNTING = 4, 12, 1.5
 
 
 class Knowledge(ABC):
@@ -91,7 +92,8 @@ class _Prover:
         self._in_vain: Counter[Formula] = Counter()
         self._implications: dict[tuple[Formula, Formula], bool] = {}
         self._measure = cache(_measure)
-        self._work = 0
+        self._worlds = RandomWorlds()
+        self._work = 0.0
 
     def allows(self, f: Formula, facts: Container[Formula], strongest: Sequence[Formula]) -> bool:
         if any(all(fact in facts for fact in core) for core in self._cores.get(f, ())):
@@ -124,7 +126,10 @@ class _Prover:
         return core
 
     def _is_consistent(self, formulas: Sequence[Formula]) -> bool:
-        if self._work > _WORK:
+        if self._work + len(self._worlds.truth) > _WORK:
+            return True
+        self._work += len(formulas)
+        if self._worlds.satisfy(formulas):
             return True
         sizes, graded = zip(*map(self._measure, formulas), strict=True)
         counts = 0 < len(frozenset().union(*graded)) <= _MOST_COUNTED

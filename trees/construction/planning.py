@@ -22,10 +22,11 @@ from logic.formula import (
     subformulas_outside,
     with_operands,
 )
-from logic.relations import BuiltRelation, RelationTerm
+from logic.relations import RelationTerm
 from logic.rewriting import negate
 from logic.simplification import simplify
 from trees.construction.basic import in_basic_connectives
+from trees.construction.relaxation import has_built_relations
 from trees.decisions import is_literal
 
 _MANY = 1e100
@@ -177,9 +178,9 @@ class Planner:
 
 def _simplified(f: Formula) -> Formula:
     """By the laws that hold of any relations, as the tree is confirmed with independent ones."""
-    relations = dict.fromkeys(g.relation for g in subformulas(f) if isinstance(g, Modality))
-    if not any(isinstance(relation, BuiltRelation) for relation in relations):
+    if not has_built_relations(f):
         return in_basic_connectives(simplify(f))
+    relations = dict.fromkeys(g.relation for g in subformulas(f) if isinstance(g, Modality))
     names = {relation: str(number) for number, relation in enumerate(relations)}
     plain = simplify(_renamed(in_basic_connectives(f), names))
     return _renamed(plain, {name: relation for relation, name in names.items()})

@@ -11,11 +11,19 @@ from logic.formula import (
     Modality,
     diamond,
     operands,
+    subformulas,
     subformulas_outside,
     with_operands,
 )
+from logic.relations import BuiltRelation
 from logic.rewriting import negate
 from trees.decisions import BOXES, DIAMONDS
+
+
+def has_built_relations(f: Formula) -> bool:
+    """Whether some relation in the formula depends on others."""
+    modalities = (g for g in subformulas(f) if isinstance(g, Modality))
+    return any(isinstance(g.relation, BuiltRelation) for g in modalities)
 
 
 class Relaxation:
