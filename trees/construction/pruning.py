@@ -1,21 +1,25 @@
 """Removing the splits of a tree that make no difference to any model's class."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import product
 
-from logic.errors import Undecided
+import numpy as np
+
+from logic.checker import label, side_by_side
+from logic.errors import TooLargeError, Undecided
+from logic.formula import Formula
 from logic.frames import Frame
 from logic.model import KripkeModel
-from logic.prover import find_model, is_satisfiable
+from logic.models.flat import Mask
+from logic.prover import find_model
 from trees.conditions import CONDITIONS
 from trees.construction.comparison import difference, frame_of, reach_conditions
 from trees.descent import Descent
 from trees.family import Family, has_the_papers_paths
 from trees.nodes import Label
-from trees.run import run_all
+from trees.run import Evaluator
 from trees.skeleton import Skeleton
 from trees.tree import ModalTree, from_skeleton, skeleton_of
 from trees.violations import InvalidTreeError
@@ -35,36 +39,85 @@ def prune(tree: ModalTree, *, frame: Frame = None) -> ModalTree:
     ├─ p ─ n1: yes
     └─ ~p ─ n4: no
     """
-    frame = frame_of([tree], frame)
+    frame, sample = frame_of([tree], frame), _Sample()
     while True:
-        classes, visitors = _visits(tree, frame)
+        classes = _classes(tree, sample, frame)
         smaller = _legal(_collapsed(skeleton_of(tree), classes), tree.family) or tree
+        sample.run(smaller)
         # An edit changes only what lies below its split, so the earlier numbers stay right.
         for split in reversed(skeleton_of(smaller).splits):
-            smaller = _without(smaller, split, visitors[smaller.nodes[split]], frame) or smaller
+            smaller = _without(smaller, split, sample, frame) or smaller
         if len(smaller.nodes) == len(tree.nodes):
             return tree
         tree = smaller
 
 
-def _visits(
-    tree: ModalTree, frame: Frame
-) -> tuple[list[dict[Label, None]], Mapping[str, list[KripkeModel]]]:
-    """The classes that models can get below each node, and some models that visit it."""
-    skeleton, visitors = skeleton_of(tree), defaultdict[str, list[KripkeModel]](list)
+class _Sample:
+    """The models that the prover has found. Their worlds answer most later questions."""
+
+    def __init__(self) -> None:
+        self.models: list[KripkeModel] = []
+        self.visitors: dict[str, Mask] = {}
+        """For each node that some worlds visit, those worlds."""
+        self._members: dict[Label, Mask] = {}
+
+    def run(self, tree: ModalTree) -> None:
+        """Take each world of each model through the tree."""
+        skeleton, self.visitors, self._members = skeleton_of(tree), {}, {}
+        if self.models:
+            self._union, _ = side_by_side(self.models)
+            for node, worlds in self._visits(tree, 0, np.ones(self._union.size, bool)):
+                self.visitors[skeleton.names[node]] = worlds
+                if (own := skeleton.label[node]) is not None:
+                    self._members[own] = worlds | self._members.get(own, False)
+
+    def agrees(self, tree: ModalTree, name: str) -> bool:
+        """Whether the visitors of a node keep their classes in a tree that differs below it."""
+        skeleton = skeleton_of(tree)
+        return name not in self.visitors or all(
+            own in self._members and self._members[own][worlds].all()
+            for node, worlds in self._visits(tree, skeleton.number[name], self.visitors[name])
+            if (own := skeleton.label[node]) is not None
+        )
+
+    def _visits(self, tree: ModalTree, start: int, worlds: Mask) -> Iterator[tuple[int, Mask]]:
+        skeleton = skeleton_of(tree)
+        goes_left: Evaluator = (
+            Descent(skeleton, self._union)  # most candidates fail, and need no formulas
+            if has_the_papers_paths(tree.family)
+            else lambda split: label(self._union, tree.path_formula(tree.nodes[split + 1]))
+        )
+        stack = [(start, worlds)]
+        while stack:
+            node, worlds = stack.pop()
+            if worlds.any():
+                yield node, worlds
+                if not skeleton.is_leaf(node):
+                    (left, right), truth = skeleton.children(node), goes_left(node)
+                    stack += (right, worlds & ~truth), (left, worlds & truth)
+
+
+def _classes(tree: ModalTree, sample: _Sample, frame: Frame) -> list[dict[Label, None]]:
+    """The classes that models can get below each node."""
+    skeleton = skeleton_of(tree)
     classes: list[dict[Label, None]] = [{} for _ in tree.nodes]
+    sample.run(tree)
     for leaf, reach in enumerate(reach_conditions(tree)):
-        if (label := skeleton.label[leaf]) is not None:
-            try:
-                if (model := find_model(reach, frame=frame)) is None:
-                    continue
-                models = [model]
-            except Undecided:
-                models = []
+        if (own := skeleton.label[leaf]) is not None and (
+            tree.nodes[leaf] in sample.visitors or _may_hold(reach, sample, frame)
+        ):
             for node in skeleton.branch(leaf):
-                classes[node][label] = None
-                visitors[skeleton.names[node]] += models
-    return classes, visitors
+                classes[node][own] = None
+    return classes
+
+
+def _may_hold(f: Formula, sample: _Sample, frame: Frame) -> bool:
+    """False only if the prover shows that the formula has no model. A model joins the sample."""
+    with suppress(Undecided, TooLargeError):
+        if (model := find_model(f, frame=frame)) is None:
+            return False
+        sample.models.append(model)
+    return True
 
 
 def _collapsed(tree: Skeleton, classes: Sequence[Mapping[Label, None]]) -> Skeleton:
@@ -78,36 +131,22 @@ def _collapsed(tree: Skeleton, classes: Sequence[Mapping[Label, None]]) -> Skele
     return _part(replace(tree, label=labels), kept)
 
 
-def _without(
-    tree: ModalTree, split: int, visitors: Sequence[KripkeModel], frame: Frame
-) -> ModalTree | None:
+def _without(tree: ModalTree, split: int, sample: _Sample, frame: Frame) -> ModalTree | None:
     """The tree with a split's place taken by a child, if some such tree is legal and equivalent."""
-    whole = skeleton_of(tree)
+    whole, name = skeleton_of(tree), tree.nodes[split]
     # The other branches cannot tell, so the candidates are tried on this one alone.
     local = tuple(condition for condition in tree.family.conditions if condition in CONDITIONS)
     family = replace(tree.family, conditions=local)
     branch = _branch_alone(whole, split)
     if (before := _legal(branch, family)) is None:
         return None
-    expected = _classes(before, visitors)
-    for choice, candidate in _contractions(branch, branch.number[whole.names[split]]):
-        if (after := _legal(candidate, family)) and _classes(after, visitors) == expected:
-            try:
-                if is_satisfiable(difference(before, after), frame=frame):
-                    continue
-            except Undecided:
-                continue
-            if smaller := _legal(_contracted(whole, split, *choice), tree.family):
+    for choice, candidate in _contractions(branch, branch.number[name]):
+        if (after := _legal(candidate, family)) and sample.agrees(after, name):
+            if _may_hold(difference(before, after), sample, frame):
+                sample.run(tree)
+            elif smaller := _legal(_contracted(whole, split, *choice), tree.family):
                 return smaller
     return None
-
-
-def _classes(tree: ModalTree, models: Sequence[KripkeModel]) -> Sequence[Label | None]:
-    """As ``classify_all``. Most candidates fail here, so their formulas are not worth building."""
-    if not has_the_papers_paths(tree.family):
-        return tree.classify_all(models)
-    skeleton = skeleton_of(tree)
-    return [skeleton.label[leaf] for leaf in run_all(skeleton, partial(Descent, skeleton), models)]
 
 
 def _contractions(tree: Skeleton, split: int) -> Iterator[tuple[tuple[bool, ...], Skeleton]]:
