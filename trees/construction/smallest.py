@@ -5,15 +5,29 @@ formula, the sample grows by the prover's countermodel to each tree that is wron
 others' counterexample-guided synthesis, 2006). A size that fails on a sample fails outright.
 """
 
+import warnings
 from dataclasses import replace
-from itertools import count
+from itertools import count, product
 
 import numpy as np
 
 from logic.bisimulation.refinement import blocks
 from logic.checker import holds, label, side_by_side
 from logic.errors import InputError, TooLargeError, Undecided, WrongTypeError, brief, counted
-from logic.formula import BOTTOM, TOP, Atom, Formula, Iff, Modality, diamond, subformulas
+from logic.formula import (
+    BOTTOM,
+    TOP,
+    And,
+    Atom,
+    Formula,
+    Iff,
+    Implies,
+    Modality,
+    Or,
+    box,
+    diamond,
+    subformulas,
+)
 from logic.limits import check_limit
 from logic.model import KripkeModel
 from logic.models.flat import FlatModel, Indices
@@ -26,9 +40,10 @@ from trees.construction.comparison import class_conditions
 from trees.construction.draft import NO, YES
 from trees.construction.enumeration import trees_over
 from trees.construction.exact import check_counts, unconfirmed_tree
+from trees.construction.relaxation import has_built_relations
 from trees.construction.separation import separating_tree
 from trees.dataset import ModalDataset
-from trees.decisions import is_decision, is_existential, negation
+from trees.decisions import is_decision, is_existential, is_graded_decision, negation
 from trees.family import MODAL, Family, allows, check_family, own_decisions
 from trees.nodes import Label
 from trees.paths import implicative
@@ -39,7 +54,8 @@ MAX_SEARCHED_SPLITS = 100
 MAX_SEARCHED_COUNT = 100
 # From this size on, a search is slow enough to look for an upper bound first.
 _SLOW = 4
-_UPPER_NODES = 4 * MAX_SEARCHED_SPLITS
+# A larger construction is only of use as the upper bound at a timeout, and gets a part of the time.
+_UPPER_NODES, _MOST_UPPER_NODES, _NODES_PER_SECOND = 4 * MAX_SEARCHED_SPLITS, 4_000, 150
 
 
 def smallest_tree(
@@ -57,9 +73,11 @@ def smallest_tree(
     """
     wanted = Goal(goal, check_family(family), Deadline(timeout))
     least, best, is_bounded = max(len(set(wanted.labels)) - 1, 0), None, False
+    # With built relations the prover may be unable to confirm any tree but the constructed one.
+    slow = 0 if isinstance(goal, Formula) and has_built_relations(goal) else _SLOW
     try:
         while True:
-            if least >= _SLOW and not is_bounded:
+            if least >= slow and not is_bounded:
                 best, is_bounded = wanted.constructed(), True
             if best is not None and _splits(best) <= least:
                 return best
@@ -94,6 +112,12 @@ class Goal:
             raise WrongTypeError(f"expected a ModalDataset or a formula, not {brief(goal)}{hint}")
         paired = [d for f in [*asked, TOP] for d in (f, negation(f))] + own_decisions(family)
         self._decisions = [d for d in dict.fromkeys(paired) if allows(family, d)]
+        if (unlisted := _unlisted(family, asked, goal)) is not None:
+            warnings.warn(
+                f"{family!r} allows decisions such as {unlisted}, which may give a smaller tree. "
+                f"Only those among its extra_decisions are searched",
+                stacklevel=3,
+            )
         self._is_searchable = (
             (family.contributor, family.path_formula) == (MODAL.contributor, MODAL.path_formula)
             and all(condition in family.conditions for condition in CONDITIONS)
@@ -111,11 +135,13 @@ class Goal:
 
     def constructed(self) -> ModalTree | None:
         """An exact tree of the family, if a construction gives one that is not large."""
+        spare = _NODES_PER_SECOND * self._deadline.seconds_left() if self._deadline.is_set else 0
+        most = int(min(max(_UPPER_NODES, spare), _MOST_UPPER_NODES))
         try:
             if isinstance(self._goal, ModalDataset):
-                tree = separating_tree(self._goal, family=self._family, max_nodes=_UPPER_NODES)
+                tree = separating_tree(self._goal, family=self._family, max_nodes=most)
                 return self._labelled(tree)
-            tree = unconfirmed_tree(self._goal, self._family, _UPPER_NODES)
+            tree = unconfirmed_tree(self._goal, self._family, most)
         except (TooLargeError, InvalidTreeError):
             return None
         return tree if self._is_exact(tree) else None
@@ -219,6 +245,17 @@ def _asked_of_dataset(dataset: ModalDataset, family: Family) -> list[Formula]:
             check_limit(n, MAX_SEARCHED_COUNT, "successors for a smallest tree to count")
             asked.append(d)
     return asked
+
+
+def _unlisted(family: Family, asked: list[Formula], goal: Formula | ModalDataset) -> Formula | None:
+    """A decision that only the family's rule knows of. A rule can only be asked, so some are."""
+    few = [g for f in asked[:4] for g in (f, negation(f))]
+    tried = [*(subformulas(goal) if isinstance(goal, Formula) else ())]
+    tried += (join(a, b) for a, b in product(few, few) for join in (And, Or, Implies, Iff))
+    tried += (modality(f) for f in few for modality in (diamond, box))
+    listed = own_decisions(family)
+    others = (f for f in tried if not is_graded_decision(f) and f not in listed)
+    return next(filter(family.decisions, others), None)
 
 
 def _splits(tree: ModalTree) -> int:

@@ -150,3 +150,15 @@ def test_the_command(mdt, tmp_path):
     )
     assert (status, out, "at least" in err) == (3, "", True)
     assert mdt("tree", "from-formula", "p", "--timeout", "1")[0] == 2
+
+
+def test_a_relation_for_which_the_prover_only_searches():
+    assert splits(smallest_tree(parse("[*]p"), timeout=20)) == 2
+
+
+def test_decisions_that_are_allowed_but_not_searched_get_a_warning():
+    f = parse("p & q")
+    family = replace(MODAL, decisions=lambda d: MODAL.decisions(d) or d in (f, ~f))
+    with pytest.warns(UserWarning, match="such as p & q, which may give a smaller tree"):
+        assert splits(smallest_tree(f, family=family)) == 2
+    assert splits(smallest_tree(f, family=replace(family, extra_decisions=[f]))) == 1
