@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from itertools import chain, groupby, product
 from math import factorial, prod
 from typing import Any, ClassVar, TypeVar
@@ -22,6 +22,7 @@ from logic.limits import check_limit
 from logic.model import flat_of
 from proofs_tests.strategies.alphabet import Alphabet, all_formulas, count_formulas
 from proofs_tests.strategies.decisions import some
+from proofs_tests.strategies.framing import framed
 from trees import Family, ModalTree, all_trees
 from trees.conditions import (
     CONDITIONS,
@@ -97,17 +98,34 @@ class ModelSpace(Space):
     """Each relation with its properties."""
 
     def values(self, size: int) -> Iterator[KripkeModel]:
-        """First those whose worlds are all reached, since few conjectures see the others."""
+        """First those in which the first relation reaches all worlds and no other joins two.
+
+        Few conjectures see the other worlds, or need a second relation to fail.
+        """
         frame = dict(self.classes)
-        constrained = {relation: own for relation, own in frame.items() if own}
-        every = partial(
-            all_models, size, self.alphabet.letters, relations=[*frame], frame=constrained
-        )
-        for is_rooted in (True, False):
-            for _, alike in groupby(every(), _edges):
-                first = next(alike)
-                if (len(generated_submodel(first).worlds) == size) == is_rooted:
-                    yield from chain([first], alike)  # noqa: B031
+        first, others = [*frame][:1], [*frame][1:]
+        least = {r: framed([], size, frame[r]) for r in others}
+        loops = {(f"w{a}", f"w{a}", r) for r, own in least.items() for a, _ in own or ()}
+        has_loops = all(own in ([], [(a, a) for a in range(size)]) for own in least.values())
+
+        def frames(relations: list[str | None]) -> Iterator[tuple[KripkeModel, Iterator[Any]]]:
+            """For each frame, one model and then all of them."""
+            constrained = {r: frame[r] for r in relations if frame[r]}
+            every = all_models(size, self.alphabet.letters, relations=relations, frame=constrained)
+            for _, alike in groupby(every, _edges):
+                yield (model := next(alike)), chain([model], alike)  # noqa: B031
+
+        def is_early(model: KripkeModel) -> bool:
+            rest = {edge for edge in map(_triple, model.edges) if edge[2] in others}
+            return rest == loops and _is_rooted(model)
+
+        for model, alike in frames(first) if has_loops else ():
+            if _is_rooted(model):
+                edges = [*model.edges, *sorted(loops, key=str)]
+                yield from (KripkeModel(m.worlds, edges, m.initial) if loops else m for m in alike)
+        for model, alike in frames([*frame]):
+            if not (has_loops and is_early(model)):
+                yield from alike
 
     def estimate(self, size: int) -> int:
         check_limit(size, MAX_ENUMERATED_WORLDS, "worlds in an exhaustive run")
@@ -122,6 +140,14 @@ class ModelSpace(Space):
             f"every model of {self._span('world')} over {self.alphabet} in the class {frame}, "
             f"up to isomorphism"
         )
+
+
+def _is_rooted(model: KripkeModel) -> bool:
+    return len(generated_submodel(model).worlds) == len(model.worlds)
+
+
+def _triple(edge: tuple[Any, ...]) -> tuple[Any, ...]:
+    return (*edge, None)[:3]
 
 
 def _edges(model: KripkeModel) -> tuple[bytes, bytes]:

@@ -1,13 +1,14 @@
 """Exhaustive runs of conjectures."""
 
+from collections import Counter
 from dataclasses import replace
-from itertools import product
+from itertools import islice, product
 
 import pytest
 from hypothesis import assume, example, given, note
 from hypothesis import strategies as st
 
-from logic import LogicError, TooLargeError, bisimilar, holds, parse, star
+from logic import LogicError, TooLargeError, all_models, bisimilar, holds, parse, star
 from proofs_tests import nontrivial, verify
 from proofs_tests.readings import READINGS, under
 from proofs_tests.running import combinations
@@ -64,6 +65,31 @@ def test_each_drawn_model_is_enumerated_up_to_isomorphism():
     listed = [model for (model,) in tried(strategy)]
     assert len(listed) == space_of(strategy).estimate_all(10**6) == 2 + 4 * 3 * 4
     assert all(any(bisimilar(a, b, counting=True) for b in listed) for a in drawn(strategy, 20))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {None: "S4", "R": "S4"},
+        {"R": "KD45", None: "GL"},
+        {None: "S5", "R": ["serial", "irreflexive", "symmetric"]},
+    ],
+)
+def test_the_order_of_the_models_loses_and_repeats_none(frame):
+    def census(found):
+        return Counter(
+            (len(m.edges), len(m.relations), *sorted(map(len, m.worlds.values()))) for m in found
+        )
+
+    space = space_of(models(letters="p", relations=[*frame], frame=frame))
+    listed = list(space.values(3))
+    assert len(set(listed)) == len(listed)
+    assert census(listed) == census(all_models(3, ["p"], relations=[*frame], frame=frame))
+
+
+def test_a_second_relation_does_not_delay_a_chain():
+    early = islice(space_of(models(letters=[], frame="S4")).values(4), 20)
+    assert any(len([edge for edge in m.edges if len(edge) == 2]) == 10 for m in early)
 
 
 @pytest.mark.parametrize(("frame", "count"), [("K", 2**36), ("S4", 209_527), ("S5", 203)])
