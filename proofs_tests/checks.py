@@ -142,9 +142,9 @@ def prove(
         frame_fault(model, classes) or any(_falsified(model, f) for f in assumed)
     ):
         model = None
-    _current().proved = True
     checked = model is None or len(extension(model, everything)) == len(model.worlds)
     if checked and is_proved(everything, classes, assumed):
+        _current().proved = True
         return
     for reason, formula in statements.items():
         found = countermodel(formula, frame=classes, assuming=assumed, timeout=TIMEOUT)

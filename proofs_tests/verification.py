@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -206,12 +207,26 @@ def _work(
 
     report(runs[0])
     with (
+        _sparing_old_objects(),
         sent_by_value([*code, *(run.plan.claim.body for run in runs)]),
         closing(spread(shards, reading, jobs, scheduler)) as tallies,
     ):
         for shard, tally in tallies:
             by_id[shard.claim].take(shard, tally)
             report(by_id[shard.claim])
+
+
+@contextmanager
+def _sparing_old_objects() -> Iterator[None]:
+    """Each full collection would visit all that the libraries have loaded."""
+    if gc.get_freeze_count():  # the caller's own arrangement
+        yield
+        return
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def _reading(family: Family | None, reading: object, tree: ModalTree | None) -> Reading:

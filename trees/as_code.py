@@ -3,14 +3,15 @@
 import re
 
 from trees.conditions import siblings_negate_each_other
-from trees.family import MODAL, Family
+from trees.family import GRADED, MODAL, PROPOSITIONAL, Family
 from trees.skeleton import Skeleton
 from trees.tree_json import skeleton_to_dict
 
 
 def as_code(tree: Skeleton, family: Family) -> str:
-    """The expression, in which a family stands under its name in capitals, as ours do."""
-    variable = re.sub(r"\W|^(?=\d)", "_", str(family.name)).upper()
+    """The expression, in which a family stands under its name. Ours are in capitals."""
+    variable = re.sub(r"\W|^(?=\d)", "_", str(family.name))
+    variable = variable.upper() if family in (GRADED, PROPOSITIONAL) else variable
     option = "" if family == MODAL else f", family={variable}"
     if any(siblings_negate_each_other(tree)):  # a Split cannot say that
         return f"ModalTree.from_dict({skeleton_to_dict(tree)!r}{option})"

@@ -11,6 +11,9 @@ from proofs_tests.claims.registry import claim
 from proofs_tests.strategies.thresholds import Case, subsets
 from trees.representativeness import certify
 
+_subsets = subsets()
+_FAR = st.lists(st.sampled_from([32.0, -32.0]), min_size=1, max_size=3)
+
 
 @st.composite
 def subsets_past_the_margin(draw: st.DrawFn) -> Case:
@@ -18,9 +21,9 @@ def subsets_past_the_margin(draw: st.DrawFn) -> Case:
 
     Points far from every threshold are added, which keep the bound below 1.
     """
-    tree, _, _, S, t, *_ = draw(subsets())
+    tree, _, _, S, t, *_ = draw(_subsets)
     reach = certify(tree, S, t, S, t).margin * draw(st.sampled_from([1.25, 1.0, 2.0]))
-    far = draw(st.lists(st.sampled_from([32.0, -32.0]), min_size=1, max_size=3))
+    far = draw(_FAR)
     S, t = S + [[value] * len(S[0]) for value in far], t + ["a"] * len(far)
     if draw(st.sampled_from([True, True, False])):  # as if the tree had been fitted to the subset
         t = tree.predict(S).tolist()

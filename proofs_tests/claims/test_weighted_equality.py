@@ -12,6 +12,8 @@ from proofs_tests.claims.registry import claim
 from proofs_tests.strategies.thresholds import Case, subsets
 from trees.representativeness import certify
 
+_subsets = subsets()
+
 
 @st.composite
 def unbalanced_subsets(draw: st.DrawFn) -> Case:
@@ -19,7 +21,7 @@ def unbalanced_subsets(draw: st.DrawFn) -> Case:
 
     A twin of one point is added, so that one of the two is right and weights can matter.
     """
-    case = draw(subsets())
+    case = draw(_subsets)
     [predicted] = case.tree.predict(case.S[:1])
     twin, label = case.S[:1], ["d" if predicted == case.t[0] else predicted]
     rows = draw(st.lists(st.integers(0, len(case.X) - 1), min_size=1, max_size=3))

@@ -17,7 +17,10 @@ from trees.drawing import draw_tree
 
 _EVIDENCE = {
     "sampled": "Each random example was checked by computing with it.",
-    "proved per example": "Each non-trivial example has a checked proof, which covers all models.",
+    "proved per example": (
+        "For each non-trivial example, what the claim gives to <code>prove</code> has a checked "
+        "proof, which covers all models of its class. Any other assertion was only computed."
+    ),
     "exhaustive": "Within the stated bounds, every case bore the claim out.",
 }
 

@@ -88,12 +88,14 @@ class Findings:
             each = any(claim and claim.evidence == "proved per example" for claim in self.claims)
             which = ', one for each statement that is "proved per example"' * each
             yield f"The proof checker accepted {counted(proofs, 'proof')}{which}."
-        sampled = any(claim and not claim.covered for claim in self.claims)
+        sampled = [claim for claim in self.claims if claim and not claim.covered]
         if sampled and self.unreachable_leaves is None:
+            unproved = any(c.source == "conjecture" and c.evidence == "sampled" for c in sampled)
+            advice = ", or assert with prove(), which covers all models" * unproved
             yield (
                 "Confirmed means that no counterexample was found among the random examples. "
-                "For a stronger verdict, try every small case with --exhaustive (exhaustive=True), "
-                "or assert with prove(), which covers all models."
+                f"For a stronger verdict, try every small case with --exhaustive (exhaustive=True)"
+                f"{advice}."
             )
 
     def __getitem__(self, name: str) -> ClaimResult:

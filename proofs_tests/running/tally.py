@@ -42,7 +42,7 @@ class Tally:
     proofs: int = 0
     """Those that the proof checker accepted."""
     unproved: int = 0
-    """The non-trivial examples for which the prover was not asked."""
+    """The non-trivial examples for which nothing was proved."""
     observed: Counter[tuple[str, str]] = field(default_factory=Counter)
     decisions: DecisionLog = field(default_factory=DecisionLog)
     seconds: float = 0.0
@@ -89,6 +89,7 @@ class Tally:
             except (AssertionError, EngineFault) as error:
                 *_, (frame, line) = traceback.walk_tb(error.__traceback__)
                 failure = Blamed(str(error)) if isinstance(error, EngineFault) else error
+                notes.proved |= isinstance(error, Invalid | Blamed)  # the prover settled it
                 if not shrinking:
                     self._count(notes, trivial)
                 self.counterexample = _counterexample(arguments, notes.exhibits, failure)

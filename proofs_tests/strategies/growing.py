@@ -43,7 +43,7 @@ from trees.skeleton import Skeleton
 from trees.tree import from_skeleton
 
 
-class _Growth(NamedTuple):
+class _DrawnSplit(NamedTuple):
     leaf: int
     """Counted from the newest leaf."""
     decision: Formula
@@ -89,7 +89,7 @@ def modal_trees(
         return usual, DecisionLog(further=dict.fromkeys(further), asked=asked)
 
     @cache
-    def steps(family: Family) -> st.SearchStrategy[list[_Growth]]:
+    def steps(family: Family) -> st.SearchStrategy[list[_DrawnSplit]]:
         usual, log = offer(family)
         usual = usual + [f for f in usual if is_existential(f)][:1] * 2
         # However many further decisions there are, half of the edges get a usual one.
@@ -98,7 +98,9 @@ def modal_trees(
         shifts = [*range(1, len(labels)), *range(1, len(labels)), 0]
         siblings = [*[None] * len(allowed), *allowed] if free else [None]
         step = st.builds(
-            lambda leaf, decision, back, right: _Growth(leaf, decision, back, right[1], right[0]),
+            lambda leaf, decision, back, right: _DrawnSplit(
+                leaf, decision, back, right[1], right[0]
+            ),
             # Mostly a child of the last split: back-edges nest only on long branches.
             st.sampled_from([0, 1, 0, 1, 0, 1, 0, 1, 2, 3, *range(4, most)[:: max(1, most // 6)]]),
             st.sampled_from(allowed),
@@ -133,7 +135,7 @@ def is_legal(tree: Skeleton, family: Family) -> bool:
 
 
 def _grow(
-    tree: Skeleton, leaves: list[int], step: _Growth, labels: list[Label], family: Family
+    tree: Skeleton, leaves: list[int], step: _DrawnSplit, labels: list[Label], family: Family
 ) -> tuple[Skeleton, list[int]]:
     """Split the step's leaf, or else the next one that can be. Also gives the new leaves."""
     for leaf in _rotated(leaves, step.leaf):

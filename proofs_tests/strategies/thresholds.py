@@ -7,6 +7,7 @@ fractions, so no step rounds.
 
 from __future__ import annotations
 
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -29,6 +30,13 @@ _SUBSET_POINTS = st.tuples(
 )
 # The least step that is still exact when it is added to a coordinate.
 _JUST = {"float64": 2.0**-46, "float32": 2.0**-17}
+_ARITHMETICS = st.sampled_from(list(product(["<=", "<"], _JUST)))
+_SIDES = st.sampled_from(["subset", "subset", "subset", "full"])
+_GAMMAS = st.sampled_from([*[2, 3, 4] * 6, 1])
+_CUT_LISTS = st.lists(_CUTS, min_size=1, max_size=5)
+_POINT_LISTS = st.lists(_SUBSET_POINTS, min_size=1, max_size=6)
+# Making a strategy costs more than drawing from it.
+_one_of = cache(lambda *values: st.sampled_from(values))
 
 
 class Case(NamedTuple):
@@ -52,21 +60,21 @@ def subsets(draw: st.DrawFn) -> Case:
     """
     reading = current_reading()
     width = draw(st.integers(1, _WIDTH))
-    root = _cuts(draw(st.lists(_CUTS, min_size=1, max_size=5)), width)
-    comparison, precision = draw(st.sampled_from(list(product(["<=", "<"], _JUST))))
+    root = _cuts(draw(_CUT_LISTS), width)
+    comparison, precision = draw(_ARITHMETICS)
     tree = ThresholdTree(root, features=width, comparison=comparison, precision=precision)
-    side = draw(st.sampled_from(["subset", "subset", "subset", "full"]))
+    side = draw(_SIDES)
     # How much of the margin the reach leaves: a little, next to nothing, nothing, or less.
     just = _JUST[precision]
     gaps = [0.125, *[just] * 9, 0.0, -0.125] if reading.strict_margin else [0.0, 0.0, 0.0, just]
-    gap = draw(st.sampled_from(gaps))
-    balanced = draw(st.sampled_from([True] * 11 + [False] if reading.balanced else [False]))
-    gamma = draw(st.sampled_from([*[2, 3, 4] * 6, 1]))
+    gap = draw(_one_of(*gaps))
+    balanced = draw(_one_of(*[True] * 11 * reading.balanced, False))
+    gamma = draw(_GAMMAS)
 
     # What is drawn does not depend on the choices above, so each of them can shrink alone.
     drawn = [
         (list(point[:width]), label, _moves(move)[: gamma - 1 if balanced else copies])
-        for point, label, copies, move in draw(st.lists(_SUBSET_POINTS, min_size=1, max_size=6))
+        for point, label, copies, move in draw(_POINT_LISTS)
     ]
     S, t = [point for point, _, _ in drawn], [label for _, label, _ in drawn]
     # A copy that moves towards a threshold uses up the full set's margin as it goes.

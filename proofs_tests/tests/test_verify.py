@@ -187,7 +187,7 @@ def test_a_reading_and_a_conjecture_from_the_current_folder(mdt, module, tmp_pat
         "from proofs_tests import Reading, strategies\nfrom trees import MODAL\n"
         "flat = replace(MODAL, name='flat', path_formula=lambda d, a, b, agree: d & (a & b))\n"
         "loose = Reading(name='loose', strict_margin=False)\nnumber = 3\n"
-        "@given(strategies.formulas())\ndef small(formula): assert formula.size < 2\n",
+        "@given(formulas())\ndef small(formula): assert formula.size < 2\n",
     )
     assert mdt("verify", "lemma-1", "--reading", "mine:flat")[0] == 1
     assert mdt("verify", "representativeness", "--reading", "mine:loose")[0] == 1
@@ -381,3 +381,13 @@ def test_a_graded_tree_is_read_in_its_own_family(mdt, tmp_path):
     save_tree(ModalTree(Split("<>{2}true", inner, Leaf("b")), family=GRADED), tmp_path / "t.json")
     status, out, _ = mdt("verify", "--tree", tmp_path / "t.json")
     assert (status, "reading graded" in out, "unreachable leaves: none" in out) == (0, True, True)
+
+
+def test_a_prove_that_fails_and_is_caught_proves_nothing():
+    @given(formulas())
+    def no_contradiction_is_valid(formula):
+        with pytest.raises(AssertionError):
+            prove(formula & ~formula)
+
+    (result,) = verify(no_contradiction_is_valid, examples=5, seed=1)
+    assert (result.status, result.evidence, result.proofs) == ("confirmed", "sampled", 0)

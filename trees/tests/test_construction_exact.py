@@ -17,6 +17,7 @@ from logic import (
     bisimulation_classes,
     equivalent,
     holds,
+    is_satisfiable,
     parse,
     simplify,
     subformulas,
@@ -27,6 +28,8 @@ from logic.tests.strategies import formulas, models
 from trees import MODAL, PROPOSITIONAL, Leaf, ModalDataset, ModalTree, load_tree
 from trees.construction import exact, exact_tree, knowledge, questions
 from trees.construction.basic import in_basic_connectives
+from trees.construction.random_worlds import RandomWorlds
+from trees.construction.relaxation import Relaxation
 from trees.construction.sample import true_at_sample
 from trees.construction.separation import separating_tree
 
@@ -164,3 +167,18 @@ def test_the_command(mdt, tmp_path):
     status, out, err = mdt("tree", "from-formula", "<>(p &", "-o", tmp_path / "none.json")
     assert (status, out, "column" in err) == (2, "", True)
     assert not (tmp_path / "none.json").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<>{2}p & []{4}false & <>~p",
+        "<>{2}p & []{2}~p",
+        "<R>[R^-1]p & <R>true & ~p",
+        "<a>true & [b]false & (p <-> ~q)",
+        "[](p -> q) & <>(p & ~q)",
+    ],
+)
+def test_random_worlds_agree_with_the_prover_on_easy_formulas(text):
+    f = parse(text)
+    assert RandomWorlds().satisfy([f.left, f.right]) == is_satisfiable(Relaxation()(f))
