@@ -18,7 +18,6 @@ from logic.formula import (
     Formula,
     Modality,
     check_formula,
-    operands,
 )
 from logic.limits import MAX_PRINTED_NODES, check_limit
 from logic.relations import (
@@ -231,14 +230,14 @@ def _pieces(f: Formula, notation: Notation) -> Iterator[str]:
         elif isinstance(item, Binary):
             # Nested arrows keep their brackets on both sides, as papers print them.
             tighter = UNARY if notation.all_brackets else BINDING[kind] + 1
-            chained = type(item.left) is kind and CONNECTIVES[kind].groups_left
-            push(item.right, tighter)
+            left, right = item._operands
+            push(right, tighter)
             stack.append(symbols[kind])
-            push(item.left, 0 if chained else tighter)
+            push(left, 0 if type(left) is kind and CONNECTIVES[kind].groups_left else tighter)
         elif isinstance(item, Modality):
-            key = kind, item.relation, item.count
+            key = kind, item._relation, item.count
             yield modalities.get(key) or modalities.setdefault(key, _modality(*key, notation))
-            push(item.operand, UNARY)
+            push(item._operands[0], UNARY)
         else:
             yield symbols[kind] + notation.after_prefix
-            push(operands(item)[0], UNARY)
+            push(item._operands[0], UNARY)
