@@ -147,7 +147,7 @@ def test_finding_nothing_gives_the_bound(monkeypatch):
     monkeypatch.setattr("logic.prover.finder.smallest._ALLOWANCE", 10_000)
     confluence = parse("<>[]p -> []<>p")
     with pytest.raises(
-        Undecided, match=r"nothing in the models of up to \d\d worlds; with a timeout"
+        Undecided, match=r"nothing in the models of up to \d\d worlds; give a timeout"
     ):
         smallest(~confluence, "S4.2")
     ticks = count()

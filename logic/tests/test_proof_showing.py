@@ -148,6 +148,16 @@ def test_two_steps_by_rk_become_one():
     ]
 
 
+def test_a_successor_comes_from_an_axiom_and_not_by_way_of_false():
+    f = parse("[]p -> <>p")
+    assert str(find_proof(f, frame="KD")) == "1  []p -> <>p  axiom D"
+    assert str(find_proof(f, frame="KT")).split("\n") == [
+        "1  []p -> p    axiom T",
+        "2  p -> <>p    axiom T",
+        "3  []p -> <>p  propositional 1, 2",
+    ]
+
+
 def test_a_step_that_states_more_than_it_needs_is_shown():
     formulas = [["letter", "p"], ["and", []], ["box", 1, 1, 2], ["or", [3, 1]]]
     steps = [["definition", [2]], ["modal", [3, 1], 1], ["propagation", [4], [-4, 2]]]

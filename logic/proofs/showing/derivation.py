@@ -88,7 +88,7 @@ class _Deriver:
             elif rule == "axiom":
                 grounds.append(self._axiom(rest[0], literals))
             elif rule == "modal":
-                grounds.append(self._rk(self._clause(literals), grounds[rest[0]]))
+                grounds.append(self._modal(literals, grounds[rest[0]]))
             else:
                 cases = disjunction(self._clause(self._document["steps"][rest[0] - 1][1]))
                 premise = self._conclude(cases, grounds[rest[0]])
@@ -98,6 +98,22 @@ class _Deriver:
 
     def _clause(self, literals: Sequence[int]) -> list[Formula]:
         return [self._wording(self._formulas[literal]) for literal in literals]
+
+    def _modal(self, literals: list[int], grounds: Sequence[Formula]) -> list[Formula]:
+        """Where there is always a successor, a textbook does without ``[]false``."""
+        clause = self._clause(literals)
+        relation, body = _as_box(clause[0])
+        diamonds = [g for g in clause if self._is_diamond(g, relation)]
+        properties = self._properties(literals[0])
+        if not (diamonds and "serial" in properties and self._logic.follows(negation(body))):
+            return self._rk(clause, grounds)
+        possible = diamonds.pop()
+        a = negation(_as_box(possible)[1])
+        necessary = self._wording.modality(Box(a, relation))
+        way = self._rk([necessary, *diamonds], grounds)
+        if "reflexive" in properties:
+            return [*way, *(self._add(f, "axiom T") for f in (necessary >> a, a >> possible))]
+        return [*way, self._add(as_implication([negation(necessary), possible]), "axiom D")]
 
     def _rk(
         self, clause: Sequence[Formula], grounds: Sequence[Formula] = (), merging: bool = True
@@ -125,7 +141,7 @@ class _Deriver:
             return self._loeb(clause[0], _as_box(clause[1])[1], relation)
         if name == "Grz":
             return self._grz(literals, relation)
-        if name == "4" and self._is_gl(literals[0]):
+        if name == "4" and "gl" in self._properties(literals[0]):
             return self._four_from_loeb(clause, body, relation)
         if name == "B" and _as_box(body)[0] != relation:
             name = "converse"
@@ -161,10 +177,11 @@ class _Deriver:
         way = self._rk([given, usual], self._rk([~usual_inner, given_inner]))
         return [*way, self._add(usual >> a, "axiom Grz")]
 
-    def _is_gl(self, literal: int) -> bool:
+    def _properties(self, literal: int) -> Sequence[str]:
+        """Those of a modality's relation, if that is a plain one."""
         relation = self._document["formulas"][abs(literal) - 1][1]
         row = self._document["relations"][abs(relation) - 1]
-        return bool(relation > 0 and row[0] == "plain" and "gl" in row[2])
+        return row[2] if relation > 0 and row[0] == "plain" else ()
 
     def _conclude(self, f: Formula, grounds: Sequence[Formula], merging: bool = True) -> Formula:
         """Add a propositional consequence of some lines."""

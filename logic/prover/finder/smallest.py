@@ -51,7 +51,7 @@ def smallest_model(
             ruled_out = size
     except OutOfRoom:
         if rationed:
-            ending = "; with a timeout, it goes on until then"
+            ending = "; give a timeout to search further"
     except Undecided as error:
         if not ruled_out:
             raise
