@@ -102,6 +102,27 @@ def test_every_accepted_axiom_survives_brute_force(word, expected):
     assert all(truth.everywhere(clause) for _, clause in accepted)
 
 
+@pytest.mark.parametrize(
+    ("relation", "name", "clause"),
+    [
+        (["plain", None, ["reflexive"]], "T", [-2, 1]),
+        (["plain", None, ["transitive"]], "4", [-2, 3]),
+        (["plain", None, ["symmetric"]], "inclusion", [-2, 4]),
+        (["all"], "inclusion", [-2, 5]),
+    ],
+)
+def test_a_converse_keeps_these_properties(relation, name, clause):
+    rows = [
+        ["letter", "p"],
+        ["box", -1, 1, 1],
+        ["box", -1, 1, 2],
+        ["box", 1, 1, 1],
+        ["box", 2, 1, 1],
+    ]
+    proof = document(rows, [[0, [1]]], [relation, ["any"]])
+    assert checker.Checker(proof, 10**9).axiom(clause, name)
+
+
 @pytest.mark.parametrize("kind", ["union", "compose", "converse", "all", "star", "any"])
 def test_so_does_every_axiom_about_a_built_relation(kind):
     operands = {"union": [1, 2], "compose": [1, -2], "converse": [-1], "star": [1]}.get(kind, [])
@@ -315,6 +336,40 @@ def test_what_is_not_a_proof_is_named(data, message):
         checker.check(data)
 
 
+@pytest.mark.parametrize(
+    ("table", "row", "is_well_formed"),
+    [
+        ("relations", ["plain", "a", ["gl"]], True),
+        ("relations", ["plain", "a", ["dense"]], False),
+        ("relations", ["star", 2], False),
+        ("formulas", ["box", -1, 0, -1], True),
+        ("formulas", ["box", 1, -1, 1], False),
+        ("formulas", ["letter", 1], False),
+        ("formulas", ["not", "serial"], False),
+        ("steps", ["propagation", [1], [-1, 1]], True),
+        ("steps", ["propagation", [1], [0]], False),  # a step 0 would be the empty clause
+        ("steps", ["modal", [1], 0], False),
+        ("steps", ["modal", [1], -1], False),
+        ("steps", ["count", [1], 1, [0]], True),
+        ("steps", ["count", [1], 1, [-1]], False),
+        ("steps", ["pigeonhole", [1], [], [[1]], [[-1]]], True),
+        ("steps", ["pigeonhole", [1], [], [1], [[-1]]], False),
+    ],
+)
+def test_each_field_has_its_range(table, row, is_well_formed):
+    proof = document([["and", []]], [["definition", [1]]])
+    assert (verdict(proof | {table: [*proof[table], row]}) != "NotAProof") == is_well_formed
+    assert verdict(proof | {table: {}}) == "NotAProof"
+
+
+def test_a_wrong_proof_is_told_where():
+    proof = document([["and", []], ["letter", "p"]], [["definition", [1]], ["assumption", [2]]])
+    with pytest.raises(checker.WrongProof, match=r"^step 2 does not follow .* 'assumption'$"):
+        checker.check(json.dumps(proof).encode())
+    with pytest.raises(checker.WrongProof, match=r"^the last step is not the goal$"):
+        checker.check(json.dumps(proof | {"steps": proof["steps"][:1]}).encode())
+
+
 def test_size_and_work_are_bounded(monkeypatch):
     wide = [["letter", "p"], ["and", [1, -1] * 2], *[["letter", f"p{i}"] for i in range(1_000)]]
     wide.append(["and", list(range(3, 1_003))])
@@ -340,12 +395,48 @@ def test_the_statement_is_the_claim_as_it_was_written():
     assert shown > 10
 
 
+def test_the_statement_spells_out_every_kind_of_row():
+    relations = [["plain", "a", ["serial", "gl"]], ["plain", "b c", ["grz"]], ["any"]]
+    relations += [["star", 3], ["converse", 4], ["compose", 5, -2]]
+    rows = [["letter", "P_1x"], ["not", -1], ["diamond", 6, 2, 2], ["letter", "x" * 201]]
+    assert checker.statement(document(rows, [[0, [3]]], relations, [4])).splitlines() == [
+        'valid: <(.*^-1;"b c"^-1)>{2}~~P_1x',
+        "frame: <a> is serial, GL (transitive, and no path is infinite)",
+        'frame: <"b c"> is Grz (a partial order in which no path rises for ever)',
+        "assuming: #1",
+        "where: #1 = " + "x" * 201,
+    ]
+
+
 def test_the_statement_stays_short_and_harmless():
     rows = [["letter", "\x1b[2J\nvalid: true"], *(["and", [n, n]] for n in range(1, 200))]
     text = checker.statement(document(rows, [[0, [200]]], [["plain", "true", ["serial"]]]))
     assert len(text) < 20_000
     assert all(line.isprintable() for line in text.split("\n"))
     assert text.splitlines()[1] == 'frame: <"true"> is serial'
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "out", "err"),
+    [
+        (["right"], 0, "valid: true\nframe: K\nassuming: nothing\n", ""),
+        (["wrong"], 1, "wrong proof: step 1 does not follow by the rule 'definition'\n", ""),
+        (["long"], 2, "", "not a proof: it is larger than 200 bytes\n"),
+        (["right", "right"], 2, "", "not a proof: the usage is: python checker.py FILE\n"),
+    ],
+)
+def test_its_statuses_and_messages(arguments, status, out, err, tmp_path, monkeypatch, capsys):
+    right = json.dumps(document([["and", []]], [["definition", [1]]]))
+    files = {
+        "right": right.ljust(200),
+        "wrong": right.replace("and", "or"),
+        "long": right.ljust(201),
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr(checker, "MAX_BYTES", 200)
+    assert checker.main([str(tmp_path / name) for name in arguments]) == status
+    assert capsys.readouterr() == (out, err)
 
 
 def test_it_runs_alone(tmp_path):
