@@ -10,7 +10,12 @@ from benchmarks.harness import Options, duration, table
 from logic import Atom, Formula, TooLargeError, conjunction, parse
 from trees import GRADED, ModalTree, exact_tree, propositional_tree
 
-TOO_LARGE = ("<>[](<>[]p <-> []<>q <-> <><>r <-> [][]s)", "<>{2}<>{2}(p <-> q)")
+HARD = (
+    "<><>[]((<>p <-> q) -> <>r <-> p)",
+    "<>{2}<>{2}(p <-> q)",
+    "<>{2}[]{2}(p <-> q)",
+    "<>[](<>[]p <-> []<>q <-> <><>r <-> [][]s)",
+)
 
 
 def run(options: Options) -> None:
@@ -31,7 +36,7 @@ def _rows(max_size: int, number: int) -> Iterator[Sequence[object]]:
 
 
 def _single_rows(quick: bool) -> Iterator[Sequence[object]]:
-    for text in () if quick else TOO_LARGE:
+    for text in () if quick else HARD:
         nodes, seconds = _built(lambda f: exact_tree(f, family=GRADED), parse(text))
         yield f"`{text}`", nodes or "refused", duration(seconds)
     for letters in 100, 1_000:
