@@ -81,11 +81,6 @@ class Combinations(Plan):
 
 def combinations(claim: Claim, given: Mapping[str, int], limit: int) -> Combinations:
     """The plan within the ``given`` bounds, which are among ``splits``, ``worlds`` and ``size``."""
-    if sum("shared(" in repr(strategy) for strategy in claim.strategies.values()) > 1:
-        raise InputError(
-            f"{brief(claim.id)} cannot be exhausted: its arguments are combined freely, "
-            f"so draw those that are st.shared together, with st.composite"
-        )
     spaces: dict[str, Space] = {}
 
     def within(chosen: Mapping[str, int], listed: int) -> dict[str, Space]:
@@ -120,9 +115,19 @@ def combinations(claim: Claim, given: Mapping[str, int], limit: int) -> Combinat
                     chosen[bound], spaces = size, larger
                     continue
             growing.remove(bound)
+    if sum(_shares(claim.strategies[name], space) for name, space in spaces.items()) > 1:
+        raise InputError(
+            f"{brief(claim.id)} cannot be exhausted: its arguments are combined freely, "
+            f"so draw those that are st.shared together, with st.composite"
+        )
     plan = Combinations(claim=claim, spaces=spaces, total=_cases(spaces, limit))
     check_hope(plan, limit)
     return plan
+
+
+def _shares(strategy: st.SearchStrategy[Any], space: Space) -> bool:
+    """A composite hides ``st.shared`` from its text, and only Hypothesis's insides show a draw."""
+    return isinstance(space, ListedSpace) and (space.shares or "shared(" in repr(strategy))
 
 
 def _cases(spaces: Mapping[str, Space], limit: int) -> int:

@@ -34,6 +34,8 @@ class ListedSpace(Space):
     by_size: Mapping[int, list[Any]]
     parts: Mapping[Space, Space]
     """The spaces of our strategies in it, each with its part within the bounds."""
+    shares: bool
+    """Whether it was seen to draw from ``st.shared``."""
 
     def values(self, size: int) -> Iterator[Any]:
         return iter(self.by_size.get(size, ()))
@@ -52,6 +54,7 @@ def listed_space(
     """The values, if they take at most about ``most`` draws and each choice has few options."""
     odometer, parts = _Odometer(most), {}
     found: dict[int, dict[int, Any]] = defaultdict(dict)
+    shared: set[object] = set()
 
     @cache
     def instead(space: Space) -> st.SearchStrategy[Any]:
@@ -66,6 +69,8 @@ def listed_space(
             raise _Stop(InputError("st.data() draws inside the body; use st.composite"))
         if odometer.is_turning and not odometer.rejected:
             found[odometer.size][id(value)] = value
+            data = getattr(hypothesis.control.current_build_context(), "data", None)
+            shared.update(getattr(data, "_shared_strategy_draws", ()))
 
     try:
         with isolated(), _backend(odometer) as backend, drawing_from_spaces(instead):
@@ -81,7 +86,8 @@ def listed_space(
     else:
         raise InputError(f"Hypothesis {hypothesis.__version__} does not list its values")
     by_size = {size: list(values.values()) for size, values in found.items()}
-    return ListedSpace(range(min(found, default=0), max(found, default=0) + 1), by_size, parts)
+    sizes = range(min(found, default=0), max(found, default=0) + 1)
+    return ListedSpace(sizes, by_size, parts, bool(shared))
 
 
 class _Stop(BaseException):

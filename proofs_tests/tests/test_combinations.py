@@ -223,5 +223,6 @@ def test_the_smallest_countermodel_is_found():
 
 def test_arguments_that_share_a_value_are_not_combined_freely():
     same = st.shared(formulas(), key="same")
-    with pytest.raises(LogicError, match="combined freely"):
-        verify(given(same, same)(lambda f, g: None), exhaustive=True, size=1)
+    for other in same, st.composite(lambda draw: draw(same))():
+        with pytest.raises(LogicError, match="combined freely"):
+            verify(given(same, other)(lambda f, g: None), exhaustive=True, size=1)
