@@ -207,7 +207,7 @@ def _work(
 
     report(runs[0])
     with (
-        _sparing_old_objects(),
+        _collecting_less(),
         sent_by_value([*code, *(run.plan.claim.body for run in runs)]),
         closing(spread(shards, reading, jobs, scheduler)) as tallies,
     ):
@@ -217,15 +217,18 @@ def _work(
 
 
 @contextmanager
-def _sparing_old_objects() -> Iterator[None]:
-    """Each full collection would visit all that the libraries have loaded."""
+def _collecting_less() -> Iterator[None]:
+    """Fewer collections, none of which visits all that the libraries have loaded."""
     if gc.get_freeze_count():  # the caller's own arrangement
         yield
         return
+    young, *older = gc.get_threshold()
     gc.freeze()
+    gc.set_threshold(young * 20, *older)
     try:
         yield
     finally:
+        gc.set_threshold(young, *older)
         gc.unfreeze()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from logic.errors import WrongTypeError, brief, listed
@@ -95,12 +95,17 @@ def check_family(family: object) -> Family:
 
 def own_decisions(family: Family) -> list[Formula]:
     """The family's ``extra_decisions``, each followed by its negation."""
-    return list(dict.fromkeys(d for f in family.extra_decisions for d in (f, negation(f))))
+    return list(_with_negations(tuple(family.extra_decisions)))
+
+
+@lru_cache(maxsize=16)
+def _with_negations(decisions: tuple[Formula, ...]) -> dict[Formula, None]:
+    return dict.fromkeys(d for f in decisions for d in (f, negation(f)))
 
 
 def allows(family: Family, decision: Formula) -> bool:
     """Whether a formula may stand on an edge."""
-    return family.decisions(decision) or decision in own_decisions(family)
+    return family.decisions(decision) or decision in _with_negations(tuple(family.extra_decisions))
 
 
 def has_the_papers_paths(family: Family) -> bool:

@@ -72,7 +72,8 @@ class Space(ABC):
 
     def _span(self, noun: str) -> str:
         least = f"{self.sizes.start} to" if self.sizes.start > (noun != "split") else "up to"
-        return f"{least} {counted(self.sizes.stop - 1, noun)}"
+        most = counted(self.sizes.stop - 1, noun)
+        return most if len(self.sizes) == 1 else f"{least} {most}"
 
 
 @dataclass(frozen=True)
