@@ -66,8 +66,8 @@ class Definitions:
         """
         forced, choices = self._forced, self._choices
         needed = set(chain.from_iterable(map(forced.__getitem__, request)))
-        open_choices = list(chain.from_iterable(map(choices.__getitem__, request)))
-        if open_choices:
+        every_choice = chain.from_iterable(map(choices.__getitem__, request))
+        if open_choices := list(filter(needed.isdisjoint, every_choice)):
             true = assignment()
             settled = true & self._propositional
             settled |= needed

@@ -1,5 +1,6 @@
 """What the search learns about the worlds at one depth, from its successes and its failures."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
@@ -24,7 +25,7 @@ class Layer:
     def __init__(self, local: LocalSolver) -> None:
         self.local = local
         self.pool, self.padding = Pool(), Padding()
-        self.last_failure: dict[int, int] = {}
+        self.last_failure: dict[int, int] = defaultdict(int)
         """For each diamond that has failed, the number of the lemma that it last caused."""
         self._demands: set[tuple[int, int]] = set()
         self._lemmas = 0

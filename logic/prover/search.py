@@ -169,6 +169,8 @@ class Search:
             layer.padding.last_satisfied = request
             if world.size > self.max_worlds:
                 world.letters, world.arrows = (), []
+                if rules.is_plain:  # only the garbage collector would look at them again
+                    world.literals = ()
             return world
         return core
 
@@ -178,7 +180,7 @@ class Search:
         """Find a world's successors, or else learn something that rules out its assignment."""
         rules, diamonds, last_failure = self.rules, asked.diamonds, layer.last_failure
         if last_failure and len(diamonds) > 1:
-            diamonds.sort(key=lambda diamond: -last_failure.get(diamond, 0))
+            diamonds.sort(key=last_failure.__getitem__, reverse=True)
         solved: Solved = {}
         is_plain, boxes, passed = rules.is_plain, self.graph.boxes, asked.passed
         for diamond in diamonds:

@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import reduce
-from itertools import repeat
-from operator import and_
 from typing import TypeAlias
 
 from logic.relations import RelationTerm
@@ -55,9 +52,12 @@ class Pool:
 
     def find(self, request: Iterable[int], barred: Iterable[int] = ()) -> World | None:
         """A world that has every literal of a request, and none that is barred."""
-        mask = reduce(and_, map(self._masks.get, request, repeat(0)), self._usable)
+        masks, mask = self._masks, self._usable
+        for literal in request:
+            if not (mask := mask & masks.get(literal, 0)):
+                return None
         for literal in barred:
-            mask &= ~self._masks.get(literal, 0)
+            mask &= ~masks.get(literal, 0)
         return self._worlds[mask.bit_length() - 1] if mask else None
 
     def add(self, world: World) -> None:
