@@ -151,9 +151,9 @@ def _triple(edge: tuple[Any, ...]) -> tuple[Any, ...]:
     return (*edge, None)[:3]
 
 
-def _edges(model: KripkeModel) -> tuple[bytes, bytes]:
+def _edges(model: KripkeModel) -> tuple[object, ...]:
     flat = flat_of(model)
-    return flat.sources.tobytes(), flat.targets.tobytes()
+    return flat.sources.tobytes(), flat.targets.tobytes(), flat.relations
 
 
 @cache

@@ -68,23 +68,25 @@ def test_each_drawn_model_is_enumerated_up_to_isomorphism():
 
 
 @pytest.mark.parametrize(
-    "frame",
+    ("frame", "size"),
     [
-        {None: "S4", "R": "S4"},
-        {"R": "KD45", None: "GL"},
-        {None: "S5", "R": ["serial", "irreflexive", "symmetric"]},
+        ({None: "K", "R": "K"}, 2),
+        ({"S": "K", None: "K", "R": "KD"}, 1),
+        ({None: "S4", "R": "S5"}, 3),
+        ({"R": "KD45", None: "GL"}, 3),
+        ({None: "S5", "R": ["serial", "irreflexive", "symmetric"]}, 3),
     ],
 )
-def test_the_order_of_the_models_loses_and_repeats_none(frame):
+def test_the_order_of_the_models_loses_and_repeats_none(frame, size):
     def census(found):
         return Counter(
             (len(m.edges), len(m.relations), *sorted(map(len, m.worlds.values()))) for m in found
         )
 
     space = space_of(models(letters="p", relations=[*frame], frame=frame))
-    listed = list(space.values(3))
+    listed = list(space.values(size))
     assert len(set(listed)) == len(listed)
-    assert census(listed) == census(all_models(3, ["p"], relations=[*frame], frame=frame))
+    assert census(listed) == census(all_models(size, ["p"], relations=[*frame], frame=frame))
 
 
 def test_a_second_relation_does_not_delay_a_chain():
