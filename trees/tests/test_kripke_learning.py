@@ -178,6 +178,18 @@ def test_weights():
     assert loaded.predict_proba(FRESH).tolist() == weighted.predict_proba(FRESH).tolist()
 
 
+@pytest.mark.filterwarnings("ignore:the class")
+def test_with_counting_a_split_needs_half_its_cost():
+    # The split gains 4 bits, and its one node costs twice the penalty.
+    models = [KripkeModel({0: letters}, [], 0) for letters in (["p"], ["p"], [], [])]
+
+    def splits(**options):
+        return len(KripkeTreeClassifier(**options).fit(models, list("aabb")).rules()) - 1
+
+    assert [splits(size_penalty=p) for p in (1.9, 2.1)] == [1, 0]
+    assert [splits(size_penalty=p, counting=True) for p in (3.9, 4.1)] == [1, 0]
+
+
 def test_boosting_takes_a_column_of_models():
     column, y = np.array(X[:60])[:, None], three_classes(X[:60])
     stump = KripkeTreeClassifier(max_depth=1)

@@ -56,6 +56,7 @@ class KripkeTreeClassifier(OneTree, ClassifierMixin, BaseEstimator):  # type: ig
         Whether formulas may count successors, as ``<R>{3}p`` does, and look back, as ``<R^-1>p``.
     size_penalty
         A split must gain ``size_penalty * sqrt(instances)`` bits for each node of its formula.
+        With ``counting``, formulas compete at that price, but the best needs only half.
     max_formula_size
         The most nodes of one formula, where ``~`` is free, and ``<->`` and ``<>{n}`` count twice.
     max_depth, min_samples_leaf, class_weight, ccp_alpha

@@ -8,6 +8,7 @@ outermost modality would upset its count, so each such move also picks the best 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,11 @@ class Bounds:
     def cost(self, size: Any, nesting: Any) -> Any:
         """In bits. With counts, deep formulas fit noise easily and no one can read them."""
         return self.bits_per_node * (size + nesting * self.language.counting)
+
+    def pays(self, saving: float, f: Formula) -> bool:
+        """Whether a split is made. With counts, half its cost is enough: the whole underfits."""
+        size, _, nesting = bulk(f)
+        return bool(saving + self.language.counting * self.cost(size, nesting) / 2 > _TINY)
 
 
 class Training(NamedTuple):
@@ -116,7 +122,7 @@ class BeamSearch:
             tried |= dict.fromkeys(beam)
             improved = bool(ranked) and ranked[0][0] > best + _TINY
             best, idle_rounds = (ranked[0][0], 0) if improved else (best, idle_rounds + 1)
-        return [entry for entry in ranked if entry[0] > _TINY]
+        return list(takewhile(lambda entry: self._bounds.pays(*entry), ranked))
 
     def profiles(self) -> Indices:
         """A number for each instance, which is equal where the pool cannot tell them apart."""
