@@ -32,6 +32,8 @@ class Rule:
     proves little. A rule unpacks as ``formula, label, support, confidence``.
     """
 
+    __match_args__ = ("label", "support", "confidence")
+
     formula: Formula
     label: Any
     support: float

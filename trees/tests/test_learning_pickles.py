@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from sklearn.base import clone
 
+from trees.learning import Rule
+
 
 @pytest.fixture(scope="module")
 def old():
@@ -33,3 +35,11 @@ def test_rules_say_what_they_did(old):
     assert old["rules"] == old["tree"].rules()
     assert str(old["rules"][0]).endswith("(support 33.3%, confidence 100.0%)")
     assert old["rule list"].predict(X).tolist() == old["answers"]["rule list"]
+
+
+def test_a_pattern_binds_a_rule_as_it_did(old):
+    rule, bound = old["rules"][0], None
+    match rule:
+        case Rule(label, support, confidence):
+            bound = label, support, confidence
+    assert bound == (rule.label, rule.support, rule.confidence)
