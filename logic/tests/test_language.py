@@ -195,6 +195,21 @@ def test_successors_and_the_paths_to_them():
         assert lengths == sorted(lengths)
 
 
+@pytest.mark.parametrize("text", [".", "a^-1", ".*", "(.;.)*", "a;.*;b", "(a|.*)^-1"])
+def test_each_way_of_counting_counts_the_successors(text):
+    f = parse(f"<{text}>{{2}}p")
+    for model, _ in cases(40):
+        assert extension(model, f) == slow_extension(model, f)
+        pairs = slow_pairs(model, f.relation)
+        assert model.successors(0, f.relation) == {b for a, b in pairs if a == 0}
+
+
+def test_a_world_that_sees_enough_does_not_end_the_count():
+    edges = [(0, 1), (1, 0), (2, 0), (4, 3), (4, 5)]
+    model = KripkeModel({world: ["p"] * (world != 4) for world in range(6)}, edges, 0)
+    assert extension(model, parse("<*>{2}p")) == {0, 1, 2, 4}
+
+
 @pytest.mark.parametrize("size", [3, 60])
 def test_in_a_batch_the_universal_relation_stays_in_each_model(size):
     batch = [model for model, _ in cases(size)]

@@ -23,6 +23,12 @@ def world(*letters):
     return KripkeModel({0: letters}, [], 0)
 
 
+def test_a_decision_is_a_formula_or_its_text():
+    assert Split(parse("<>true"), YES, NO).decision is Split("<>true", YES, NO).decision
+    with pytest.raises(LogicError, match="formula"):
+        Split(1, YES, NO)
+
+
 def test_formulas_and_contributors_follow_the_definition_from_every_start():
     rng = Random(2)
     for _ in range(120):
