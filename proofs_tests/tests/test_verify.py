@@ -187,7 +187,7 @@ def test_a_reading_and_a_conjecture_from_the_current_folder(mdt, module, tmp_pat
         "from proofs_tests import Reading, strategies\nfrom trees import MODAL\n"
         "flat = replace(MODAL, name='flat', path_formula=lambda d, a, b, agree: d & (a & b))\n"
         "loose = Reading(name='loose', strict_margin=False)\nnumber = 3\n"
-        "@given(formulas())\ndef small(formula): assert formula.size < 2\n",
+        "@given(strategies.formulas())\ndef small(formula): assert formula.size < 2\n",
     )
     assert mdt("verify", "lemma-1", "--reading", "mine:flat")[0] == 1
     assert mdt("verify", "representativeness", "--reading", "mine:loose")[0] == 1
