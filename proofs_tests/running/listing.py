@@ -184,5 +184,7 @@ def _backend(odometer: _Odometer) -> Iterator[str]:
         def draw_bytes(self, *_: Any, **__: Any) -> bytes:
             endless("bytes")
 
-    with patch.dict(AVAILABLE_PROVIDERS, odometer=Counting):
+    # Older versions take only the path of a class.
+    path = f"{__name__}.Counting"
+    with patch(path, Counting, create=True), patch.dict(AVAILABLE_PROVIDERS, odometer=path):
         yield "odometer"

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from inspect import isfunction
 
 import pytest
 from hypothesis import configuration, example, given
@@ -58,8 +59,9 @@ def verdicts():
 EXPECTED = [("refuted", {"n": 77}), ("confirmed", None)]
 
 
-def rename(monkeypatch, owner, name, caller):
-    """Rename something inside Hypothesis, and in the function of its own that uses it."""
+def rename(monkeypatch, owner, name):
+    """Rename a method inside Hypothesis, and in the one of its own that uses it."""
+    [caller] = [f for f in vars(owner).values() if isfunction(f) and name in f.__code__.co_names]
     code = caller.__code__
     names = tuple("renamed" if each == name else each for each in code.co_names)
     monkeypatch.setattr(caller, "__code__", code.replace(co_names=names))
@@ -75,15 +77,7 @@ def rename(monkeypatch, owner, name, caller):
             lambda m: m.setitem(sys.modules, "hypothesis.internal.constants_ast", None),
             "may not repeat",
         ),
-        (
-            lambda m: rename(
-                m,
-                ConjectureRunner,
-                "generate_mutations_from",
-                ConjectureRunner.generate_new_test_cases,
-            ),
-            "near copies",
-        ),
+        (lambda m: rename(m, ConjectureRunner, "generate_mutations_from"), "near copies"),
     ],
 )
 def test_a_renamed_internal_costs_a_warning_and_no_verdict(monkeypatch, hide, warning):

@@ -66,7 +66,7 @@ def test_every_small_tree_is_drawn():
 @pytest.mark.parametrize("condition", range(1, 6))
 def test_dropping_a_condition_gives_trees_that_break_just_that_one(condition):
     broken = []
-    for tree in drawn(modal_trees(min_splits=4), 60, reading=f"without-condition-{condition}"):
+    for tree in drawn(modal_trees(min_splits=4), 120, reading=f"without-condition-{condition}"):
         try:
             ModalTree.from_dict(tree.to_dict())
         except InvalidTreeError as error:
