@@ -103,6 +103,7 @@ class TestEveryFormat:
         assert load(resave((SAMPLES / name).read_text("utf-8"))) == load_model(SAMPLES / name)
 
     @pytest.mark.parametrize("name", FILES)
+    @pytest.mark.filterwarnings("ignore::UserWarning")
     def test_damage_gives_only_our_errors(self, load, name):
         data, rng, refused = (SAMPLES / name).read_bytes(), random.Random(0), 0
         extras = [b"9" * 5_000, b"-1", b"null", b"[]", b"{}", b"\xff", b"\0", b'"', b",", b"&#0;"]

@@ -81,6 +81,7 @@ def test_a_faulty_tudataset(tmp_path, change, message):
         load_folder(written(tmp_path, TINY | change))
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_fuzzing_gives_only_our_errors(tmp_path):
     rng, outcomes = random.Random(0), Counter()
     for _ in range(200):

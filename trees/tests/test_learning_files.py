@@ -121,6 +121,7 @@ def test_pickles_in_an_npz_file_are_not_opened(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.ts", "a.arff", "a.json"])
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_damaged_files_raise_only_our_errors(tmp_path, name):
     stored = (SAMPLES / "modal-classifier-1.json").read_text()
     text, draw, refused = {"a.ts": TS, "a.arff": ARFF, "a.json": stored}[name], random.Random(0), 0
