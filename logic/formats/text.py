@@ -116,7 +116,7 @@ def _decode(data: bytes) -> str:
     if encoding == "utf-8":
         padded = b"text" + data
         found = chardet.detect(padded, include_encodings=[*_UTF, "cp1252"], max_bytes=len(padded))
-        encoding = str(found["encoding"] or encoding)
+        encoding = found["encoding"] or encoding
     advice = "if that is wrong, save the file as UTF-8"
     try:
         text = data.decode(encoding)

@@ -25,8 +25,8 @@ class Layer:
     def __init__(self, local: LocalSolver) -> None:
         self.local = local
         self.pool, self.padding = Pool(), Padding()
-        self.last_failure: dict[int, int] = defaultdict(int)
-        """For each diamond that has failed, the number of the lemma that it last caused."""
+        self.last_failure: defaultdict[int, int] = defaultdict(int)
+        """For each diamond, the number of the lemma that it last caused, or 0."""
         self._demands: set[tuple[int, int]] = set()
         self._lemmas = 0
         self._new_requests = 0
